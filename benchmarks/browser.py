@@ -4,8 +4,8 @@
 
 A repaint is timed inside the page, from the user's key press or click to the frame that follows
 the last change which the server sends. The baseline is a bare Panel page with one slider and one
-small plot. First paint runs until the page's plots are drawn, from starting ``panel serve`` and
-from a new visit to a running server. Its baseline is an empty page with the same template and one
+small plot. First paint runs until the Manhattan plot is drawn, from starting ``panel serve`` and
+from a new visit to an idle server. Its baseline is an empty page with the same template and one
 HoloViews plot.
 """
 
@@ -66,11 +66,12 @@ WATCH = """() => {
     if (model.type == "ColumnDataSource") model.properties.data.change.connect(() => changed(true))
 }"""
 QUIET = "window.clock?.plotted && performance.now() - clock.end > 700"
-PAINTED = """() => {
-  const plot = window.Bokeh?.documents[0]?.get_model_by_name("manhattan")
+_DRAWN = """() => {
+  const plot = window.Bokeh?.documents[0]?.get_model_by_name("%s")
   const view = plot && Bokeh.index.find_one(plot)
   return view?.has_finished() && Bokeh.documents[0].is_idle
 }"""
+PAINTED, WHOLE = _DRAWN % "manhattan", _DRAWN % "gain"
 VIEWPORT: Any = {"width": 1280, "height": 900}
 LONG_MS = 300_000
 
@@ -125,17 +126,20 @@ def step_slider(page: Page, repeats: int) -> float:
     return repaint(page, lambda: page.keyboard.press("ArrowRight"), repeats)
 
 
-def first_paint(browser: Browser, script: Path) -> tuple[float, float]:
-    """Return the seconds to a page's paint from launching its server, and for a new visitor."""
+def first_paint(browser: Browser, script: Path, whole: str) -> tuple[float, float, float]:
+    """Return the seconds to a paint from launch, to a new visitor's, and until theirs is whole."""
     start = time.perf_counter()
     with opened(browser, script, PAINTED) as page:
         launched, url = time.perf_counter() - start, page.url
+        page.wait_for_function(whole)
         page.close()
         with browser.new_context(viewport=VIEWPORT) as context:
             page, start = context.new_page(), time.perf_counter()
             page.goto(url, wait_until="commit")
             page.wait_for_function(PAINTED, polling=50, timeout=LONG_MS)
-            return launched, time.perf_counter() - start
+            painted = time.perf_counter() - start
+            page.wait_for_function(whole, polling=50)
+            return launched, painted, time.perf_counter() - start
 
 
 def report(work: str, seconds: float, baseline: float, target: float | None) -> None:
@@ -155,16 +159,20 @@ def main() -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         script = Path(folder, "page.py")
         script.write_text(EMPTY)
-        paints = [(*first_paint(browser, APP), *first_paint(browser, script)) for _ in range(3)]
-        launch, visit, empty_launch, empty_visit = map(median, zip(*paints, strict=True))
+        paints = [
+            (*first_paint(browser, APP, WHOLE), *first_paint(browser, script, PAINTED))
+            for _ in range(7)
+        ]
+        launch, visit, whole, empty_launch, empty_visit, _ = map(median, zip(*paints, strict=True))
         report("the demo's first paint, from launch", launch, empty_launch, 1.5)
         report("the demo's first paint, the server running", visit, empty_visit, 1.5)
+        report("the same, until the lower plots are there too", whole, empty_visit, None)
         for markers in args.markers:
             script.write_text(BARE)
             with opened(browser, script, "window.Bokeh?.documents[0]?.is_idle") as page:
                 bare = step_slider(page, args.repeats)
             script.write_text(LARGE.format(markers=markers))
-            with opened(browser, script, PAINTED) as page:
+            with opened(browser, script, WHOLE) as page:
                 slider = step_slider(page, args.repeats)
                 toggle = repaint(page, page.get_by_role("checkbox").first.click, args.repeats)
             million = markers <= 1_000_000

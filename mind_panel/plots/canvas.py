@@ -36,6 +36,17 @@ def _looks(layer: hv.Element) -> tuple[Any, ...]:
     return type(layer), layer.group, layer.label, layer.dimensions(label=True), fixed
 
 
+def unmeasured(figure: hv.Overlay, **options: Any) -> hv.Overlay:
+    """Return a refillable figure with more options, for HoloViews to draw in half the time.
+
+    Its axes have their limits, so the range of every column need not be found.
+    """
+    quick: dict[str, Any] = {"normalize": False, "backend": "bokeh"}
+    axes = axes_of(figure)
+    layers = [one.opts(apply_ranges=one is axes, clone=True, **quick) for one in figure]
+    return hv.Overlay(layers).opts(**quick, **options)
+
+
 class Canvas:
     """One drawing of a figure, which can go on to show any figure `alike`."""
 
@@ -45,8 +56,11 @@ class Canvas:
         self.parts = list(plot.subplots.values())
         """HoloViews' plot of each layer."""
         self.figure = figure
-        for source in plot.state.select(ColumnDataSource):
-            source.syncable = False  # A notebook would send every change of data back to Python.
+        for drawn in plot.state.renderers:
+            # Nothing here is selected or muted, and every spare glyph slows the page.
+            drawn.update(selection_glyph=None, nonselection_glyph=None, muted_glyph=None)
+            # A notebook would send every change of data back to Python.
+            drawn.data_source.syncable = False
         self._keys = self._detach_legend()
         self._show_keys()
 

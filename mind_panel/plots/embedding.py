@@ -11,7 +11,7 @@ from bokeh.core.json_encoder import serialize_json
 from bokeh.document import Document
 from bokeh.resources import Resources
 
-from mind_panel.plots.canvas import Canvas, alike
+from mind_panel.plots.canvas import Canvas, alike, unmeasured
 
 _EMBED = """
 const [doc, ids] = JSON.parse({data})
@@ -48,4 +48,4 @@ def _canvas(figure: Any) -> Canvas:
             _SPARE.remove(canvas)
             canvas.show(figure)
             return canvas
-    return Canvas(hv.renderer("bokeh").get_plot(figure, doc=Document()), figure)
+    return Canvas(hv.renderer("bokeh").get_plot(unmeasured(figure), doc=Document()), figure)

@@ -91,8 +91,7 @@ def points(fit: Fit, plane: Plane, grid: Grid, rows: Ints, **style: Any) -> hv.P
         "ltdr": expit(fit.log_odds_at(rows, "ltdr")).astype(np.float32),
         "cltdr": expit(fit.log_odds_at(rows, "cltdr")).astype(np.float32),
     }
-    looks = {"line_color": None, "nonselection_alpha": style.get("alpha", 1), **style}
-    return dots(x, y.astype(np.float32), more=more, tooltips=_TOOLTIPS, **looks)
+    return dots(x, y.astype(np.float32), more=more, tooltips=_TOOLTIPS, line_color=None, **style)
 
 
 def ids(fit: Fit, rows: Ints) -> list[str]:

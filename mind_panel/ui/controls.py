@@ -11,7 +11,7 @@ from mind_panel.analysis.summaries.compare import offered
 from mind_panel.settings.procedures import PROCEDURES
 from mind_panel.settings.smoothers import SMOOTHERS
 from mind_panel.ui.live import KEYS
-from mind_panel.ui.parts import error_note, heading, stack
+from mind_panel.ui.parts import Folded, error_note, heading, stack
 from mind_panel.ui.state import SETTING
 from mind_panel.ui.switches import EdsSwitches
 from mind_panel.ui.transfer import DownloadButton
@@ -28,6 +28,7 @@ _SHAPES = tuple(
 _CURVE = ("smoother", *_SHAPES)
 _PER_EDS = ("use", "kappa", "psi", "samples")
 """The settings that the EDSs and Smoother views offer for each EDS."""
+_RARE = tuple(key for key in KEYS if key not in (*_RULE, *_CURVE, *_PER_EDS))
 _IN_SIGHT = {"position": "sticky", "top": "0", "z-index": "1", "background": "white"}
 """Keeps a refusal on the screen when its setting lies far down the side bar."""
 
@@ -43,12 +44,12 @@ class Controls(View):
 
     def build(self) -> pn.Column:
         state = self.state
-        self._widgets = {key: control(state.param[key]) for key in (*_RULE, *_CURVE)}
-        self._rare = stack(visible=self.param.more)
+        self._widgets = {
+            key: control(state.param[key], visible=key not in (*_LIMITS, *_SHAPES))
+            for key in (*_RULE, *_CURVE)
+        }
         state.param.watch(self._show_what_applies, ["settings", "evidence"])
         self._show_what_applies()
-        self.param.watch(self._unfold, "more")
-        self._unfold()
         return stack(
             heading("Selection"),
             *(self._widgets[key] for key in _RULE),
@@ -65,7 +66,7 @@ class Controls(View):
             self.nest(EdsSwitches),
             *(self._widgets[key] for key in _CURVE),
             pn.widgets.Toggle.from_param(self.param.more, **{**LOOK, "margin": (10, 10, 4, 10)}),
-            self._rare,
+            Folded(lambda: [control(state.param[key]) for key in _RARE], visible=self.param.more),
         )
 
     async def _write_list(self, folder: Path) -> Path:
@@ -84,8 +85,3 @@ class Controls(View):
             widgets[key].visible = key in SMOOTHERS[state.settings.smoother].reads
         names = dict.fromkeys([*offered(state.evidence), state.settings.procedure])
         widgets["procedure"].param.update(options=options(names), value=state.procedure)
-
-    def _unfold(self, *_: object) -> None:
-        if self.more and not self._rare.objects:
-            rest = [key for key in KEYS if key not in (*_RULE, *_CURVE, *_PER_EDS)]
-            self._rare.objects = [control(self.state.param[key]) for key in rest]

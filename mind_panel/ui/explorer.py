@@ -13,7 +13,7 @@ from mind_panel.model import InputError
 from mind_panel.ui.demo import demo_fit
 from mind_panel.ui.live import assign, differing, values_of
 from mind_panel.ui.notebook import Shown
-from mind_panel.ui.parts import Status, beside, stack
+from mind_panel.ui.parts import Folded, Status, beside, stack
 from mind_panel.ui.runner import is_served
 from mind_panel.ui.state import TITLES, ExplorerState, Exploring
 from mind_panel.ui.tabs import Tabs
@@ -78,7 +78,7 @@ class Explorer(Exploring, Shown):
         self.state = state
         self._panels: dict[str, View] = {}
         self._lent: set[str] = set()
-        self._displays: WeakKeyDictionary[pn.Column, dict[str, pn.Column]] = WeakKeyDictionary()
+        self._displays: WeakKeyDictionary[pn.Column, dict[str, Folded]] = WeakKeyDictionary()
         self._status, self._tabs = Status(state.param.status), Tabs(state.param.view)
         state.param.watch(self._turn, "view")
         state.param.watch(self._follow, _FOLLOWED)
@@ -105,7 +105,7 @@ class Explorer(Exploring, Shown):
         if not is_served():
             # A notebook learns of custom components only with an output, so all must exist by then.
             import_module("mind_panel.ui.panels")
-        places = {title: stack(visible=False) for title in PANELS}
+        places = {title: self._place(title) for title in PANELS}
         places["Controls"].param.update(sizing_mode=None, width=SIDEBAR_WIDTH)
         main = stack(self._status, places["Headline"], self._tabs, *map(places.get, TITLES))
         self._displays[main] = places
@@ -125,9 +125,10 @@ class Explorer(Exploring, Shown):
                 self._panel(title).active = title in shown | self._lent
             for places in list(self._displays.values()):
                 for title, place in places.items():
-                    if title in shown and not place.objects:
-                        place.objects = [self._panel(title)]
                     place.visible = title in shown
+
+    def _place(self, title: str) -> Folded:
+        return Folded(lambda: [self._panel(title)], visible=False)
 
     def _panel(self, title: str) -> View:
         if title not in self._panels:

@@ -16,7 +16,7 @@ from bokeh.events import RangesUpdate, SelectionGeometry
 from bokeh.models import BoxSelectTool, ColumnDataSource, LassoSelectTool, PointDrawTool, TapTool
 
 from mind_panel.io.files import safe_name
-from mind_panel.plots.canvas import Canvas, alike, is_refillable
+from mind_panel.plots.canvas import Canvas, alike, is_refillable, unmeasured
 from mind_panel.plots.chart import Window, zoomed
 from mind_panel.plots.files import FORMATS, save
 from mind_panel.plots.layers import HANDLES, axes_options
@@ -79,8 +79,8 @@ class Figure(pn.viewable.Viewer):
             pn.io.push_notebook(self._layout)
         else:
             self._drawn, self._canvases = figure, []
-            hooks = {"hooks": [_weakly(self._adopt)], "clone": True, "backend": "bokeh"}
-            self._pane.object = figure.opts(**hooks) if is_refillable(figure) else figure
+            hooks = [_weakly(self._adopt)]
+            self._pane.object = unmeasured(figure, hooks=hooks) if is_refillable(figure) else figure
         if self.window is not None and self._span() is None:
             self.window = None
 

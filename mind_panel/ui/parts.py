@@ -1,6 +1,6 @@
 """Small components that every view uses. Each takes plain text and keeps it plain."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from html import escape
 from typing import Any, ClassVar
 
@@ -86,7 +86,7 @@ class Note(Html):
 
     def say(self, *texts: str, tone: str = "info") -> None:
         """Show the texts, in the tone "info", "caution" or "error"."""
-        self.object = "".join(tag("div", text, f"message {tone}") for text in texts if text)
+        self._show("".join(tag("div", text, f"message {tone}") for text in texts if text))
 
     def error(self, text: str) -> None:
         """Show why something failed."""
@@ -94,20 +94,41 @@ class Note(Html):
 
     def clear(self) -> None:
         """Show nothing."""
-        self.object = ""
+        self._show("")
+
+    def _show(self, html: str) -> None:
+        self.object = html
 
 
-class Status(Html):
-    """Names the step under way, given a runner's ``status``, and dims the layout that holds it."""
+class Status(Note):
+    """A note that also names a runner's step under way, and then dims the layout that holds it."""
 
     def __init__(self, status: param.Parameter) -> None:
-        veil = pn.bind(
-            lambda step: (
-                f'<div class="veil">{tag("div", f"{step}…", "working")}</div>' * bool(step)
-            ),
-            status,
-        )
-        super().__init__(veil, height=0, styles={"position": "static"})
+        super().__init__(styles={"position": "static"})
+        self._veil = self._said = ""
+        self._dim(status.rx.value)
+        pn.bind(self._dim, status, watch=True)
+
+    def _dim(self, step: str) -> None:
+        self._veil = f'<div class="veil">{tag("div", f"{step}…", "working")}</div>' * bool(step)
+        self._show(self._said)
+
+    def _show(self, html: str) -> None:
+        self._said, self.object = html, self._veil + html
+
+
+class Folded(pn.Column):
+    """A place that takes in its parts when it is first visible. Even hidden parts slow a page."""
+
+    def __init__(self, parts: Callable[[], Iterable[Any]], **params: Any) -> None:
+        self._parts = parts
+        super().__init__(**{"sizing_mode": "stretch_width", **params})
+        self._unfold()
+
+    @param.depends("visible", watch=True)
+    def _unfold(self) -> None:
+        if self.visible and not self.objects:
+            self.objects = list(self._parts())
 
 
 def error_note(state: ExplorerState, origin: object, **params: Any) -> Note:

@@ -1,11 +1,9 @@
 """The questions that only the user can answer, each with its answers one click away."""
 
-import panel as pn
-
 from mind_panel.analysis.summaries.questions import Question, open_questions
 from mind_panel.model import Progress
 from mind_panel.ui.clickable import Clickable
-from mind_panel.ui.parts import stack, tag
+from mind_panel.ui.parts import tag
 from mind_panel.ui.state import Snapshot
 from mind_panel.ui.view import View
 
@@ -17,11 +15,11 @@ _ANSWERS = {"independent": "Yes, other samples", "shared": "No, it shares sample
 class Questions(View):
     """Asks whether an EDS's samples are independent, for those with the most at stake."""
 
-    def build(self) -> pn.Column:
+    def build(self) -> Clickable:
         self._names: list[str] = []
         """Every EDS ever asked about. A button holds its place here, which never changes."""
         self._text = Clickable(self._answer)
-        return stack(self._text)
+        return self._text
 
     def compute(self, now: Snapshot, progress: Progress) -> list[Question]:
         return sorted(open_questions(now.selection), key=lambda question: -question.at_stake)

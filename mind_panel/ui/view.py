@@ -8,7 +8,7 @@ import param
 from mind_panel.model import Progress, Study
 from mind_panel.ui.live import values_of
 from mind_panel.ui.notebook import Shown
-from mind_panel.ui.parts import Note, Status, stack
+from mind_panel.ui.parts import Status, stack
 from mind_panel.ui.pulse import pulse_if_first
 from mind_panel.ui.runner import Runner, explain
 from mind_panel.ui.state import ExplorerState, Snapshot
@@ -37,7 +37,6 @@ class View(Shown):
         self.runner = Runner()
         self._study: Study | None = None
         self._stale = True
-        self._problem, self._results = Note(), stack()
         self._parts: list[pn.viewable.Viewable] = []
         self._layout: pn.Column | None = None
         super().__init__(state=state, **params)
@@ -47,7 +46,7 @@ class View(Shown):
         return None
 
     def build(self) -> pn.viewable.Viewable:
-        """Make the components that show results. They are hidden when `compute` fails."""
+        """Make the components that show results. The view hides the whole if `compute` fails."""
         raise NotImplementedError
 
     def compute(self, now: Snapshot, progress: Progress) -> Any:
@@ -95,7 +94,7 @@ class View(Shown):
         except Exception as error:
             self._failed(explain(error))
             return
-        self._problem.clear()
+        self._status.clear()
         self._results.visible = True
         self._attach()
         self.push()
@@ -103,7 +102,7 @@ class View(Shown):
     def _failed(self, message: str) -> None:
         self._results.visible = False
         self.withdraw()
-        self._problem.error(message)
+        self._status.error(message)
         self._attach()
 
     def _attach(self) -> None:
@@ -112,8 +111,7 @@ class View(Shown):
         The browser fails on a change to a widget that it has received but not yet drawn.
         """
         if self._layout is not None and self._parts:
-            self._layout.extend(self._parts)
-            self._parts = []
+            self._layout.objects, self._parts = self._parts, []
 
     @param.depends("active", watch=True)
     def _catch_up(self) -> None:
@@ -125,9 +123,9 @@ class View(Shown):
     def __panel__(self) -> pn.Column:
         if self._layout is None:
             controls = [part for part in [self.build_controls()] if part is not None]
-            self._results.objects = [self.build()]
-            self._parts = [*controls, self._problem, self._results]
-            self._layout = stack(Status(self.runner.param.status), *pulse_if_first())
+            self._status, self._results = Status(self.runner.param.status), self.build()
+            self._layout = stack(self._status, *pulse_if_first())
+            self._parts = [*controls, *self._layout, self._results]
             choices = [key for key in self._choice_keys() if (self.param[key].precedence or 0) >= 0]
             if choices:
                 self.param.watch(self.refresh, choices)

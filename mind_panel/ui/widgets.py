@@ -13,7 +13,7 @@ from mind_panel.model import InputError, TwoGroup
 from mind_panel.settings import Settings
 from mind_panel.settings.procedures import PROCEDURES
 from mind_panel.settings.smoothers import SMOOTHERS
-from mind_panel.ui.parts import Note
+from mind_panel.ui.parts import Folded, Note
 from mind_panel.ui.styles import stylesheet
 
 LOOK: dict[str, Any] = {
@@ -117,7 +117,7 @@ def _switch(declared: Any, label: str | None = None, **params: Any) -> pn.widget
     return box
 
 
-class TypedControl(pn.Column):
+class TypedControl(Folded):
     """A box to type a value in and, for a number with a usual range, a slider over that range.
 
     Panel's own number boxes turn a value that is out of bounds into another without a word.
@@ -129,8 +129,11 @@ class TypedControl(pn.Column):
     def __init__(
         self, declared: Any, label: str | None = None, placeholder: str = "not set", **params: Any
     ) -> None:
-        super().__init__(**{"sizing_mode": "stretch_width", **params})
         self._declared, self._showing = declared, False
+        super().__init__(lambda: self._build(label, placeholder), **params)
+
+    def _build(self, label: str | None, placeholder: str) -> list[Any]:
+        declared = self._declared
         self._note = Note()
         self._box = pn.widgets.TextInput(
             label=declared.label if label is None else label,
@@ -155,8 +158,8 @@ class TypedControl(pn.Column):
             for slot in ("bounds", "softbounds", "step"):
                 declared.owner.param.watch(self._show, declared.name, what=slot)
         declared.owner.param.watch(self._changed, declared.name)
-        self.objects = [part for part in (self._box, self._slider, self._note) if part is not None]
         self._show()
+        return [part for part in (self._box, self._slider, self._note) if part is not None]
 
     def _changed(self, _: object) -> None:
         self._note.clear()

@@ -17,7 +17,7 @@ from mind_panel.plots.genome_wide import Manhattan
 from mind_panel.plots.style import chance
 from mind_panel.ui.figure import Figure
 from mind_panel.ui.linking import PickBar, linked_figure
-from mind_panel.ui.parts import Html, beside, heading, stack, tag
+from mind_panel.ui.parts import Folded, Html, beside, heading, stack, tag
 from mind_panel.ui.runner import is_served
 from mind_panel.ui.state import Snapshot
 from mind_panel.ui.view import View
@@ -32,8 +32,8 @@ class _Drawn:
     words: str
     has_focus: bool
     manhattan: hv.Overlay
-    posteriors: hv.Overlay
-    gain: hv.Overlay
+    posteriors: hv.Overlay | None
+    gain: hv.Overlay | None
 
 
 class IntegrationView(View):
@@ -51,6 +51,7 @@ class IntegrationView(View):
         "has shaped is compared with BH.",
     )
     zoom: Any = param.Parameter(allow_refs=True, doc="The stretch of the genome zoomed to, if any.")
+    lower = param.Boolean(True, doc="Whether to draw the two lower plots.")
 
     watches = ("selection", "picked", "focus")
 
@@ -71,13 +72,16 @@ class IntegrationView(View):
         self.posteriors = linked_figure("ltdr-cltdr", self._charts[1], self)
         self.gain = Figure("gain")
         self.zoom = self.manhattan.param.window
-        return stack(
-            self.manhattan,
-            self.nest(PickBar),
-            beside(
-                stack(heading("Marker by marker", _POSTERIORS), self.posteriors),
-                stack(heading("List by list", _GAIN), self.gain),
-            ),
+        self._lower = Folded(self._lower_parts, visible=False)
+        if self.lower and is_served() and not pn.state.loaded:
+            self.lower = False  # The page shows sooner if they follow it.
+            pn.state.onload(lambda: setattr(self, "lower", True))
+        return stack(self.manhattan, self._lower)
+
+    def _lower_parts(self) -> tuple[PickBar, pn.Row]:
+        return self.nest(PickBar), beside(
+            stack(heading("Marker by marker", _POSTERIORS), self.posteriors),
+            stack(heading("List by list", _GAIN), self.gain),
         )
 
     def compute(self, now: Snapshot, progress: Progress) -> _Drawn:
@@ -92,19 +96,16 @@ class IntegrationView(View):
             manhattan.draw(
                 fit, groups, measure=choices.measure, window=choices.zoom, loci=loci, **marks
             ),
-            posteriors.draw(fit, groups, **marks),
-            gain.draw(now.selection),
+            posteriors.draw(fit, groups, **marks) if choices.lower else None,
+            gain.draw(now.selection) if choices.lower else None,
         )
 
     def present(self, result: _Drawn) -> None:
         self._words.object, self._why.visible = result.words, result.has_focus
         self.manhattan.object = result.manhattan
-        if is_served() and not pn.state.loaded:
-            # The page shows sooner if the lower plots follow it.
-            pn.state.onload(self.refresh)
-            return
         self.posteriors.object = result.posteriors
         self.gain.object = result.gain
+        self._lower.visible = result.gain is not None
 
     def withdraw(self) -> None:
         self._words.object, self._why.visible = "", False

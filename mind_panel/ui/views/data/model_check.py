@@ -48,7 +48,7 @@ class InflationCheck(View):
         self._curve = Figure("intercept")
         title = heading("How much of the list rests on λ being real?", hint)
         self._section = stack(title, self._curve, visible=False)
-        return self._section
+        return stack(self._section)
 
     def compute(self, now: Snapshot, progress: Progress) -> Any:
         if now.fit.inflation <= HIGH_INFLATION:

@@ -80,7 +80,7 @@ class Pins(View):
             ),
             visible=False,
         )
-        return self._sets
+        return stack(self._sets)
 
     def compute(self, now: Snapshot, progress: Progress) -> tuple[pd.DataFrame, list[str]]:
         said = [f"{name}: {text}" for name, one in now.pinned.items() for text in caveats(one)]

@@ -87,7 +87,7 @@ class ValidateView(View):
         tables = beside(control(self.param.table), save, self._pin)
         self._shown = stack(self._words, self._plots, tables, self._said, self._sheet)
         self._shown.visible = False
-        return self._shown
+        return stack(self._shown)
 
     def _turn(self, *_: object) -> None:
         if self.analysis not in self._forms:
