@@ -47,10 +47,10 @@ shell(pn.Column(), pn.Column(), pn.pane.HoloViews(curve)).servable()
 """
 LARGE = """
 import mind_panel as mp
-from mind_panel.ui.page import page
+from mind_panel.ui.serving.visit import visit
 
 simulation = mp.draw("genome", markers={markers}, share=0.0055)
-page(mp.fit(simulation.study, simulation.eds, genes=simulation.genes)).servable()
+visit(mp.fit(simulation.study, simulation.eds, genes=simulation.genes)).servable()
 """
 WATCH = """() => {
   for (const kind of ["keydown", "click"])

@@ -47,6 +47,14 @@ def unmeasured(figure: hv.Overlay, **options: Any) -> hv.Overlay:
     return hv.Overlay(layers).opts(**quick, **options)
 
 
+def _columns(part: Any, layer: hv.Element) -> dict[str, Any]:
+    """Return a layer's data in the form that its drawing takes. Points need no translating."""
+    names = part.handles["source"].column_names
+    if isinstance(layer, hv.Points) and set(names) <= set(layer.data):
+        return {name: layer.data[name] for name in names}
+    return dict(part.get_data(layer, {}, dict(part.style[part.cyclic_index]))[0])
+
+
 class Canvas:
     """One drawing of a figure, which can go on to show any figure `alike`."""
 
@@ -87,8 +95,7 @@ class Canvas:
         before, self.figure = self.figure, figure
         for part, old, new in zip(self.parts, before, figure, strict=True):
             if new is not old and (len(new) or len(old)):
-                style = dict(part.style[part.cyclic_index])
-                part.handles["source"].data = dict(part.get_data(new, {}, style)[0])
+                part.handles["source"].data = _columns(part, new)
         self._show_keys()
         old, new = axes_options(before), axes_options(figure)
         for option in _LIVE:

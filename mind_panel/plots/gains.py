@@ -15,6 +15,7 @@ from mind_panel.plots.layers import dots, figure, guide, line
 from mind_panel.plots.markers import NO_ROWS, MarkerChart
 from mind_panel.plots.style import CLTDR, GAINED, LTDR, NEUTRAL
 from mind_panel.plots.thinning import Grid, top
+from mind_panel.stats.chunks import by_chunk
 
 _POINTS, _CROWD = Grid((0, 1), (0, 1), 50, 40), Grid((0, 1), (0, 1), 120, 80)
 _SHADES = [f"{NEUTRAL}{alpha:02x}" for alpha in (0, 110, 150, 190, 225, 255)]
@@ -62,10 +63,15 @@ class Posteriors(MarkerChart):
 
 def _crowd(alone: Floats, combined: Floats) -> Ints:
     """Count the markers in each cell. Of those at the origin, a sample is enough to shade it."""
-    drawn = (alone > _AT_THE_ORIGIN) | (combined > _AT_THE_ORIGIN)
-    drawn[:: len(drawn) // 2_000 + 1] = True
-    rows = np.flatnonzero(drawn)
-    return _CROWD.counts(expit(alone[rows]), expit(combined[rows]))
+
+    def count(part: slice) -> Ints:
+        x, y = alone[part], combined[part]
+        drawn = (x > _AT_THE_ORIGIN) | (y > _AT_THE_ORIGIN)
+        drawn[:: len(alone) // 2_000 + 1] = True
+        rows = np.flatnonzero(drawn)
+        return _CROWD.counts(expit(x[rows]), expit(y[rows]))
+
+    return np.sum(by_chunk(count, len(alone), 2**19), axis=0)
 
 
 def cumulative(selection: Selection) -> hv.Overlay:

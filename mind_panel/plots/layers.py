@@ -3,7 +3,9 @@
 Styles are given once, as Bokeh options. `printing` translates them for Matplotlib.
 """
 
+import pickle
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, Literal
 
 import holoviews as hv
@@ -46,19 +48,22 @@ def layer(
     **style: Any,
 ) -> hv.Element:
     """Return a styled element. Its first columns place it; a ``label`` lists it in the legend."""
-    names, placing = list(columns), len(kind.kdims)
-    element = kind(
-        {name: np.asarray(values) for name, values in columns.items()},
-        names[:placing],
-        names[placing:],
-        datatype=["dictionary"],
-        label=label,
-        group=group or kind.group,
-    )
     if label:
         style["show_legend"] = True
     if tooltips:
         style["hover_tooltips"] = list(tooltips)
+    blank = _blank(pickle.dumps((kind, list(columns), label, group or kind.group, style)))
+    return blank.clone({name: np.asarray(values) for name, values in columns.items()}, link=False)
+
+
+@lru_cache(maxsize=256)
+def _blank(looks: bytes) -> hv.Element:
+    """Return an empty layer, which is quicker to clone than to make. Pickled, lists can be keys."""
+    kind, names, label, group, style = pickle.loads(looks)
+    placing, empty = len(kind.kdims), {name: np.empty(0) for name in names}
+    element = kind(
+        empty, names[:placing], names[placing:], datatype=["dictionary"], label=label, group=group
+    )
     return element.opts(**{"default_tools": [], **style}, backend="bokeh")
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mind_panel.model import Bools, Floats, Ints
-from mind_panel.stats.chunks import chunks
+from mind_panel.stats.chunks import at_least, chunks
 
 _BLOCK = 2**18
 """Points counted at a time, so that no temporary is as long as the study."""
@@ -68,10 +68,10 @@ def top(values: Floats, count: int) -> Ints:
     >>> top(np.array([1.0, 5.0, 3.0]), 2).tolist()
     [1, 2]
     """
-    rows = np.arange(0)
+    rows: Ints = np.arange(0)
     if len(values) > 100 * count:
         # A sample gives a cut that spares partitioning the whole array.
-        rows = np.flatnonzero(values >= np.sort(values[::50])[-(count // 25 + 10) :][0])
+        rows = at_least(values, np.sort(values[::50])[-(count // 25 + 10) :][0])
     if len(rows) < count:
         rows = np.arange(len(values))
     if len(rows) > count:

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
-from mind_panel.model import Floats, Ints
+from mind_panel.model import Bools, Floats, Ints
 
 _Result = TypeVar("_Result")
 _STEP = 131_072
@@ -23,17 +23,40 @@ def chunks(size: int, step: int = 32_768) -> Iterator[slice]:
 
 def by_chunk(work: Callable[[slice], _Result], size: int, step: int = _STEP) -> list[_Result]:
     """Return the result for each slice of ``size`` items, in order. Threads share a long job."""
-    if size <= 2 * step:
+    if size <= max(step, 2 * _STEP):
         return [work(part) for part in chunks(size, step)]
     with ThreadPoolExecutor(_THREADS) as threads:
         return list(threads.map(work, chunks(size, step)))
 
 
-def filled(size: int, values: Callable[[slice], Any], dtype: DTypeLike = float) -> NDArray[Any]:
-    """Return an array whose every slice holds the ``values`` of that slice."""
-    out = np.empty(size, dtype)
-    by_chunk(lambda part: np.copyto(out[part], values(part)), size)
+def by_thread(work: Callable[[slice], _Result], size: int) -> list[_Result]:
+    """Return the result for each of a few long slices, for work that is costly to set up."""
+    return by_chunk(work, size, max(-(-size // _THREADS), _STEP))
+
+
+def filled(out: Floats, values: Callable[[slice], Any]) -> Floats:
+    """Put in every slice of an array the ``values`` of that slice, and return it."""
+    by_chunk(lambda part: np.copyto(out[part], values(part)), out.size)
     return out
+
+
+def prepared(size: int) -> Callable[[], Floats]:
+    """Return a function that gives an array. Meanwhile a thread has the system find the memory."""
+    thread = ThreadPoolExecutor(1)
+    array = thread.submit(np.ones, size)
+    thread.shutdown(wait=False)
+    return array.result
+
+
+def where(size: int, test: Callable[[slice], Bools]) -> Ints:
+    """Return the indices, among ``size`` items, that pass a test of each slice."""
+    found = by_chunk(lambda part: part.start + np.flatnonzero(test(part)), size, 4 * _STEP)
+    return np.concatenate([np.empty(0, np.intp), *found])
+
+
+def at_least(values: NDArray[Any], cut: float) -> Ints:
+    """Return the indices of the values that reach a cut."""
+    return where(len(values), lambda part: values[part] >= cut)
 
 
 def totals(index: Ints, values: NDArray[Any] | None = None, size: int = 0) -> Floats:

@@ -10,11 +10,11 @@ from itertools import pairwise
 
 import numpy as np
 from scipy.optimize import lsq_linear
-from scipy.special import expit, logit
+from scipy.special import logit
 
-from mind_panel.model import Floats, TwoGroup
+from mind_panel.model import Floats, Reals, TwoGroup
 from mind_panel.stats.sample import Sample
-from mind_panel.stats.tilt import MOST_DIRECTION, MOST_SIZE, PRIOR, Tilt
+from mind_panel.stats.tilt import MOST_DIRECTION, MOST_SIZE, Tilt
 
 RIDGE = 1.0
 """The precision of each weight's normal prior. Weights are of order 1."""
@@ -100,11 +100,10 @@ class WeightFit:
         shift, size, direction = self.design.predict(weights)
         before = np.exp(np.minimum(logit(self.model.share) + shift, _LARGEST_LOG))
         after = before * self._ratio
-        slopes: list[Floats] = []
+        slopes: list[Reals] = []
         if self.design.tilted:
-            positive = expit(direction)
-            lift, *prior_slopes = self._tilt.with_slopes(PRIOR, size, positive)
-            gain, *slopes = self._tilt.with_slopes(self.sample.statistics.cell, size, positive)
+            said = self.sample.statistics.cell, size, direction
+            (lift, *prior_slopes), (gain, *slopes) = self._tilt.with_slopes(*said)
             before, after = before * lift, after * gain
         null_before, null_after = 1 / (1 + before), 1 / (1 + after)
         derivatives = [null_before - null_after]

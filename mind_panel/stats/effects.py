@@ -9,6 +9,7 @@ from scipy.optimize import brentq, minimize_scalar, nnls
 from scipy.special import ndtr, ndtri
 
 from mind_panel.model import Floats, Ints, TwoGroup
+from mind_panel.stats.chunks import chunks
 from mind_panel.stats.histogram import Histogram
 from mind_panel.stats.tilt import multipliers
 from mind_panel.stats.twogroup import CENTRES, Statistics, cell_counts
@@ -39,6 +40,8 @@ BLUR = 0.25
 LEAN_SHARE, LEAN_Z = 0.6, 4.0
 """A lean needs effects of four to one for a sign, and this z: a weak lean is often an artefact."""
 
+_ROWS = 2_048
+"""Rows of the histogram that fit the processor's cache, with a value for each component."""
 _ONE, _NONE = np.eye(SIZES.size), np.zeros((SIZES.size, SIZES.size))
 _COMPONENTS: dict[Shape, Floats] = {
     "symmetric": np.vstack([_ONE, _ONE]) / 2,
@@ -114,22 +117,25 @@ class Likelihood:
 
     @cached_property
     def _rows(self) -> tuple[Floats, Floats, Floats]:
-        """The weight of each row, and each parameter's factor in its prior and posterior odds."""
-        rows, components = self.histogram, _COMPONENTS[self.shape]
-        ratios = _bin_probabilities(rows.edges, MEANS, self._sds) / self._null
-        lift = np.exp(rows.shift)[:, None] * multipliers(MEANS, rows.size, rows.direction)
+        """Each row's weight; and by parameter and row, the factors in prior and posterior odds."""
+        rows, components = self.histogram, _COMPONENTS[self.shape].T
+        ratios = (_bin_probabilities(rows.edges, MEANS, self._sds) / self._null).T
+        prior, posterior = np.empty((2, len(components), rows.bin.size + 2))
+        for part in chunks(rows.bin.size, _ROWS):
+            lift = multipliers(MEANS, rows.size[part], rows.direction[part]).T
+            lift *= np.exp(rows.shift[part])
+            prior[:, :-2][:, part] = components @ lift
+            lift *= ratios.take(rows.bin[part], axis=1)
+            posterior[:, :-2][:, part] = components @ lift
         # A marker known to be null has ratio 0; one known to have an effect, a huge ratio.
-        pseudo = np.ones((2, components.shape[1]))
-        return (
-            np.append(rows.counts / self.design_effect, [self.pseudo_null, self.pseudo_effects]),
-            np.vstack([lift @ components, pseudo]),
-            np.vstack([(lift * ratios[rows.bin]) @ components, pseudo * [[0], [1e30]]]),
-        )
+        prior[:, -2:], posterior[:, -2:] = 1, [0, 1e30]
+        known = [self.pseudo_null, self.pseudo_effects]
+        return np.append(rows.counts / self.design_effect, known), prior, posterior
 
     def __call__(self, odds: Floats) -> float:
         """Return the log-likelihood, over that of no effects at all."""
         n, prior, posterior = self._rows
-        return float(n @ np.log((1 + posterior @ odds) / (1 + prior @ odds)))
+        return float(n @ np.log((1 + odds @ posterior) / (1 + odds @ prior)))
 
     def absolute(self, odds: Floats) -> float:
         """Return the log-likelihood on a scale that compares different bins and nulls."""
@@ -139,18 +145,29 @@ class Likelihood:
         """Return the greatest `absolute` log-likelihood."""
         return self.absolute(self.maximise())
 
+    def _derivatives(self, odds: Floats) -> tuple[Floats, Floats]:
+        """Return the gradient and the information."""
+        gradient, information = np.zeros(odds.size), np.zeros((odds.size, odds.size))
+        for part in chunks(self._rows[0].size, _ROWS):
+            n, prior, posterior = (whole[..., part] for whole in self._rows)
+            root = np.sqrt(n)
+            scores = posterior * (root / (1 + odds @ posterior))
+            scores -= prior * (root / (1 + odds @ prior))
+            gradient += scores @ root
+            information += scores @ scores.T
+        return gradient, information
+
     def maximise(self, start: Floats | None = None) -> Floats:
         """Return the best odds, by scoring steps that non-negative least squares keeps in range."""
-        n, prior, posterior = self._rows
+        n = self._rows[0]
         free = self._sizes >= self.smallest
         if start is None:
             start = 0.1 * np.exp(-self._sizes) + 1e-4
         odds = np.where(free, start + 1e-3 / n.sum(), 0)
-        best, root = self(odds), np.sqrt(n)
+        best = self(odds)
         for _ in range(200):
-            scores = posterior * (root / (1 + posterior @ odds))[:, None]
-            scores -= prior * (root / (1 + prior @ odds))[:, None]
-            information, gradient = (scores.T @ scores)[np.ix_(free, free)], (root @ scores)[free]
+            gradient, information = self._derivatives(odds)
+            gradient, information = gradient[free], information[np.ix_(free, free)]
             scale = np.sqrt(np.diag(information)) + 1e-12
             upper = np.linalg.cholesky(
                 information / np.outer(scale, scale) + 1e-9 * np.eye(scale.size), upper=True
@@ -199,9 +216,9 @@ class Likelihood:
         EDSs that all point at the same genes say less together than the sum of their votes. Each
         ceiling is tried with the level of the odds that suits it best.
         """
-        n, prior, posterior = (part[:-2] for part in self._rows)
+        n, prior, posterior = (part[..., :-2] for part in self._rows)
         shift = self.histogram.shift
-        odds_before, odds_after = prior @ odds, posterior @ odds
+        odds_before, odds_after = odds @ prior, odds @ posterior
         level, best, highest = 0.0, shift.max(), -np.inf
         for ceiling in np.unique(shift[shift >= min(0, shift.max())])[::-1]:
             factor = np.exp(level + np.minimum(ceiling - shift, 0))

@@ -1,21 +1,26 @@
 """Markers counted by their z and by what the EDSs say of them: all that a fit of f₁ needs."""
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from mind_panel.model import Floats, Ints, Reals
-from mind_panel.stats.chunks import by_chunk, totals
+from mind_panel.stats.chunks import by_thread, totals
 from mind_panel.stats.twogroup import CENTRES, KNOTS, ZERO, Statistics, cell_counts
 
 _USUAL_CUTS = ZERO + np.arange(-800, 801, 20)
 """The cells at which bins begin: every 0.2 from z = −8 to 8."""
-_SHIFT_STEP, _SIZE_STEP, _DIRECTION_STEP = 0.25, 0.5, 1.0
+_STEPS = 0.25, 0.5, 1.0
+"""Between the levels of the shift, of s and of d."""
 _MOST_LEVELS = 60
-_CHUNK = 262_144
+_CHUNK = 65_536
+
+Said = Callable[[slice], Reals] | None
 
 
 def _bins(statistics: Statistics) -> tuple[Floats, Ints]:
@@ -52,38 +57,40 @@ class Histogram:
 
     @classmethod
     def by_prior(
-        cls,
-        statistics: Statistics,
-        shift: Floats,
-        size: Reals | None,
-        direction: Reals | None,
+        cls, statistics: Statistics, markers: int, said: Sequence[Said], spans: Sequence[ArrayLike]
     ) -> Self:
-        """Count the first markers, as many as have a ``shift``, by z and by level of prior."""
+        """Count the first ``markers`` by z and by level of prior.
+
+        ``said`` gives the shift, the s and the d of a slice of markers, or is None for what is 0
+        throughout. ``spans`` has their limits.
+        """
         edges, bin_of_cell = _bins(statistics)
-        axes = [
-            _Axis(shift, _SHIFT_STEP),
-            _Axis(size, _SIZE_STEP),
-            _Axis(direction, _DIRECTION_STEP),
-        ]
+        axes = list(map(_Axis, said, spans, _STEPS))
         shape = (*(axis.levels for axis in axes), edges.size - 1)
 
-        def tally(part: slice) -> list[Floats]:
-            levels = [axis.level(part) for axis in axes]
-            index = bin_of_cell.take(statistics.cell[: shift.size][part])
-            for at, level in enumerate(levels):
-                index += level * math.prod(shape[at + 1 :])
-            sums = [axis.totals(part, level) for axis, level in zip(axes[:2], levels, strict=False)]
-            return [totals(index, None, math.prod(shape)), *sums]
+        strides = [math.prod(shape[at + 1 :]) for at in range(len(axes))]
 
-        tallies = zip(*by_chunk(tally, shift.size, _CHUNK), strict=True)
-        counts, *sums = (reduce(np.add, parts) for parts in tallies)
+        def tally(share: slice) -> list[NDArray[Any]]:
+            counts = np.zeros(math.prod(shape), np.int32)
+            sums = [np.zeros(axis.levels) for axis in axes]
+            for start in range(*share.indices(markers)[:2], _CHUNK):
+                part = slice(start, min(start + _CHUNK, share.stop, markers))
+                index = bin_of_cell.take(statistics.cell[part])
+                for axis, stride, total in zip(axes, strides, sums, strict=True):
+                    index += stride * axis.tally(part, None if axis is axes[2] else total)
+                np.add.at(counts, index, np.int32(1))
+            return [counts, *sums]
+
+        counts, *sums = (
+            reduce(np.add, parts) for parts in zip(*by_thread(tally, markers), strict=True)
+        )
         table = counts.reshape(shape)
-        *level, filled = np.nonzero(table)
+        *level, filled = np.unravel_index(np.flatnonzero(counts != 0), shape)
         shifts = sums[0][level[0]] / table.sum(axis=(1, 2, 3))[level[0]]
         sizes = sums[1][level[1]] / table.sum(axis=(0, 2, 3))[level[1]]
         # A level's middle, unlike its mean, does not depend on the choice of effect allele.
-        directions = (axes[2].lowest + level[2]) * _DIRECTION_STEP
-        return cls(edges, filled, table[(*level, filled)], shifts, sizes, directions)
+        directions = (axes[2].lowest + level[2]).astype(float) * axes[2].step
+        return cls(edges, filled, table[(*level, filled)].astype(float), shifts, sizes, directions)
 
     def with_missing(self, missing: int) -> Self:
         """Add tests that the table left out, as nulls with z = 0 and priors like the others'."""
@@ -105,22 +112,23 @@ class Histogram:
 
 
 class _Axis:
-    """Rounds values to levels a step apart, and adds up the values at each level."""
+    """Rounds values to levels a step apart."""
 
-    def __init__(self, values: Reals | None, step: float) -> None:
+    def __init__(self, values: Said, span: ArrayLike, step: float) -> None:
         self.values, self.step = values, step
-        ends = np.array([0, 0] if values is None else [values.min(), values.max()])
-        self.lowest, highest = np.clip(np.rint(ends / step), -_MOST_LEVELS, _MOST_LEVELS)
-        self.levels = int(highest - self.lowest) + 1
+        ends = np.clip(np.rint(np.divide(span, step)), -_MOST_LEVELS, _MOST_LEVELS)
+        self.lowest, self.highest = map(int, ends)
+        self.levels = self.highest - self.lowest + 1
 
-    def level(self, part: slice) -> Ints | int:
+    def tally(self, part: slice, sums: Floats | None) -> Ints | int:
+        """Return the levels of some markers, and add their values to the ``sums`` of the levels."""
         if self.values is None:
             return 0
-        level = np.rint(self.values[part] * (1 / self.step)).astype(np.intp)
-        level -= int(self.lowest)
-        return level.clip(0, self.levels - 1, out=level)
-
-    def totals(self, part: slice, level: Ints | int) -> Floats:
-        if self.values is None or isinstance(level, int):
-            return np.zeros(1)
-        return totals(level, self.values[part], self.levels)
+        values = self.values(part)
+        steps = np.multiply(values, 1 / self.step, dtype=np.float32)
+        np.rint(steps, out=steps).clip(self.lowest, self.highest, out=steps)
+        steps -= self.lowest
+        level = steps.astype(np.intp)
+        if sums is not None:
+            sums += totals(level, values, self.levels)
+        return level

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from scipy.special import logit
 
-from mind_panel.model import Floats
+from mind_panel.model import Floats, Reals
 
 
 def log_odds_ratio(prior: Floats, share: float) -> Floats:
@@ -22,7 +22,7 @@ def log_odds_ratio(prior: Floats, share: float) -> Floats:
     return logit(prior) - logit(share)
 
 
-def combined_log_odds_ratio(terms: Iterable[Floats]) -> Floats:
+def combined_log_odds_ratio(terms: Iterable[Reals]) -> Reals:
     """Return the logarithm of the product in equation 4, which multiplies the odds of π to β."""
     first, *rest = terms
     return sum(rest, first)

@@ -8,6 +8,7 @@ A positive s favours large effects, and d is the log-odds of a positive one. Wit
 MIND's model, in which all markers share one f₁.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -21,8 +22,8 @@ PIVOT = 2.5
 """The size whose odds s leaves alone: about where lists end, so MIND's prior keeps its meaning."""
 MOST_SIZE, MOST_DIRECTION = 4.0, 5.0
 """However sure the EDSs are, an effect of another size or of the other sign stays possible."""
-PRIOR = CENTRES.size
-"""Stands in for a cell where z has not been seen."""
+_NEGLIGIBLE = 1e-25
+"""Single precision is very slow with numbers much smaller than this."""
 _STEP = 0.125
 _LEVELS = np.arange(-MOST_SIZE, MOST_SIZE + _STEP, _STEP)
 
@@ -32,10 +33,17 @@ def log_size(means: Floats) -> Floats:
     return np.log(np.maximum(np.abs(means), 1e-3) / PIVOT)
 
 
+def _chance_positive(direction: Reals) -> Reals:
+    """Return expit(d). For a d within its limits this form is safe, and several times quicker."""
+    return 1 / (1 + np.exp(-direction))
+
+
 def multipliers(means: Floats, size: Reals, direction: Reals) -> Floats:
     """Return the factor on each component's prior odds, as markers × components."""
-    up = 2 * expit(direction)[:, None]
-    return np.exp(np.outer(size, log_size(means))) * np.where(means > 0, up, 2 - up)
+    up, factors = 2 * expit(direction), np.exp(np.outer(log_size(means), size))
+    for mean, row in zip(means, factors, strict=True):
+        row *= up if mean > 0 else 2 - up
+    return factors.T
 
 
 def component_chances(model: TwoGroup, statistics: Statistics) -> Floats:
@@ -50,36 +58,45 @@ class Tilt:
     """The mean of the `multipliers` given z, by look-up: the factor on a marker's odds."""
 
     table: Singles
-    """By level of s and by cell: the sum over positive and over negative components, and the
-    derivative of each in s."""
+    """By cell and by level of s: the sum over positive and over negative components, and the
+    derivative of each in s. One more cell, the last, stands for a z that has not been seen."""
 
     @classmethod
     def of(cls, model: TwoGroup, statistics: Statistics) -> Self:
         weight, mean, _ = np.array(model.alt).T
         chances = np.column_stack([component_chances(model, statistics), weight / weight.sum()])
         size = log_size(mean)
-        raised = np.exp(np.outer(_LEVELS, size))
-        kinds = [mean > 0, mean < 0, (mean > 0) * size, (mean < 0) * size]
-        sums = [((raised * kind) @ chances).ravel() for kind in kinds]
-        return cls(np.stack(sums, axis=1, dtype=np.float32))
+        raised = np.exp(np.outer(size, _LEVELS))
+        kinds = np.column_stack([mean > 0, mean < 0, (mean > 0) * size, (mean < 0) * size])
+        parts = (raised[:, :, None] * kinds[:, None]).reshape(mean.size, -1)
+        table = chances.T.clip(_NEGLIGIBLE).astype(np.float32) @ parts.astype(np.float32)
+        return cls(table.reshape(-1, 4))
 
-    def _sums(self, cell: Ints | int, size: Reals) -> tuple[Floats, Floats, Floats, Floats]:
-        level = np.rint(size / _STEP)
-        index = (level.astype(np.intp) + _LEVELS.size // 2) * (PRIOR + 1) + cell
-        up, down, up_slope, down_slope = self.table.take(index, axis=0).T
-        rest = (size - level * _STEP).astype(np.float32)
-        return up + rest * up_slope, down + rest * down_slope, up_slope, down_slope
+    def _sums(self, cell: Ints, size: Reals) -> Iterator[tuple[Reals, Reals, Reals, Reals]]:
+        """Yield the four sums before z is seen, and then after."""
+        level = np.rint(size * (1 / _STEP))
+        rest = (size - level * _STEP).astype(np.float32, copy=False)
+        at = level.astype(np.intp)
+        at += _LEVELS.size // 2
+        for table, index in [
+            (self.table[-_LEVELS.size :], at),
+            (self.table, at + cell.astype(np.intp) * _LEVELS.size),
+        ]:
+            up, down, up_slope, down_slope = table.take(index, axis=0).T
+            yield up + rest * up_slope, down + rest * down_slope, up_slope, down_slope
 
-    def factor(self, cell: Ints | int, size: Reals, positive: Reals | float) -> Floats:
-        """Return the factor. ``positive`` is expit(d)."""
-        up, down, _, _ = self._sums(cell, size)
-        return 2 * (down + positive * (up - down))
+    def factors(self, cell: Ints, size: Reals, direction: Reals) -> list[Reals]:
+        """Return the factor on the prior odds, and that on the posterior odds."""
+        positive = _chance_positive(direction)
+        return [2 * (down + positive * (up - down)) for up, down, _, _ in self._sums(cell, size)]
 
     def with_slopes(
-        self, cell: Ints | int, size: Floats, positive: Floats
-    ) -> tuple[Floats, Floats, Floats]:
-        """Return the factor, and the derivatives of its logarithm in s and in d."""
-        up, down, up_slope, down_slope = self._sums(cell, size)
-        half = down + positive * (up - down)
-        by_size = (down_slope + positive * (up_slope - down_slope)) / half
-        return 2 * half, by_size, positive * (1 - positive) * (up - down) / half
+        self, cell: Ints, size: Reals, direction: Reals
+    ) -> Iterator[tuple[Reals, Reals, Reals]]:
+        """Yield each of the `factors`, with the derivatives of its logarithm in s and in d."""
+        positive = _chance_positive(direction)
+        for up, down, up_slope, down_slope in self._sums(cell, size):
+            gap = positive * (up - down)
+            half = down + gap
+            by_size = (down_slope + positive * (up_slope - down_slope)) / half
+            yield 2 * half, by_size, (1 - positive) * gap / half

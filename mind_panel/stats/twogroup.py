@@ -1,6 +1,6 @@
 """Densities of the two-group model, exactly and by fast look-up."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -131,8 +131,13 @@ class Statistics:
         return self.pooled(np.array(log_densities(model, CENTRES)))
 
     def log_ratio(self, model: TwoGroup) -> Floats:
-        """Interpolate `log_ratio` between the knots. An interval has one value throughout.
+        """Return `log_ratio` of every z, by `interpolated`."""
+        return filled(np.empty(self.z.size), self.interpolated(model))
 
+    def interpolated(self, model: TwoGroup) -> Callable[[slice], Floats]:
+        """Return a function that gives `log_ratio` for a slice, from its values at the knots.
+
+        An interval has one value throughout.
         For unit-variance components the curve is convex and straightens in the tails, so the
         error is below 0.001 within the knots, and extreme markers keep their order beyond them.
         """
@@ -146,8 +151,11 @@ class Statistics:
             for first, stop in self.intervals:
                 slope[first:stop], offset[first:stop] = 0, log_f1[first] - log_f0[first]
 
-        def interpolated(part: slice) -> Floats:
+        def of(part: slice) -> Floats:
             cell = self.cell[part].astype(np.intp)
-            return offset.take(cell) + slope.take(cell) * self.z[part]
+            ratio = slope.take(cell)
+            ratio *= self.z[part]
+            ratio += offset.take(cell)
+            return ratio
 
-        return filled(self.z.size, interpolated)
+        return of

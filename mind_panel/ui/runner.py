@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 from weakref import WeakSet
 
 import panel as pn
@@ -41,11 +41,18 @@ class SupersededError(Exception):
 
 @dataclass(eq=False)
 class _Job:
+    """All that callbacks know of a job. They linger in cycles, so they must hold no result."""
+
+    document: Document | None
+    step: str = "Working"
+
+
+class _Awaited(NamedTuple):
+    """The newest job's outcome, and who gets it."""
+
+    future: Future[Any]
     done: Callable[[Any], object]
     failed: Callable[[str], object]
-    document: Document | None
-    future: Future[Any] = field(default_factory=Future)
-    step: str = "Working"
 
 
 def explain(error: BaseException) -> str:
@@ -69,6 +76,7 @@ class Runner(param.Parameterized):
         super().__init__(**params)
         self._pool = ThreadPoolExecutor(1, thread_name_prefix="mind-panel")
         self._job: _Job | None = None
+        self._awaited: _Awaited | None = None
         _runners.add(self)
 
     def submit(
@@ -78,7 +86,7 @@ class Runner(param.Parameterized):
         failed: Callable[[str], object],
     ) -> None:
         """Run ``work(progress)``; then, on the page, ``done(result)`` or ``failed(message)``."""
-        self._job = job = _Job(done, failed, pn.state.curdoc)
+        self._job = job = _Job(pn.state.curdoc)
         self.busy = True
         try:
             loop = None if _waiting.get() else asyncio.get_running_loop()
@@ -114,11 +122,12 @@ class Runner(param.Parameterized):
             late.set()
             on_page(report)
 
-        job.future = self._pool.submit(run)
+        future = self._pool.submit(run)
+        self._awaited = _Awaited(future, done, failed)
         if loop is None:
             self.wait()
         else:
-            job.future.add_done_callback(lambda _: on_page(lambda: self._deliver(job)))
+            future.add_done_callback(lambda _: on_page(lambda: self._deliver(job)))
             loop.call_later(PATIENCE, overdue)
 
     def works_for(self, document: Document | None) -> bool:
@@ -127,7 +136,7 @@ class Runner(param.Parameterized):
 
     def cancel(self) -> None:
         """Drop the job under way."""
-        self._job = None
+        self._job = self._awaited = None
         self.param.update(busy=False, status="")
 
     def wait(self) -> None:
@@ -141,16 +150,17 @@ class Runner(param.Parameterized):
             await asyncio.sleep(0.02)
 
     def _deliver(self, job: _Job) -> None:
-        if self._job is not job:
+        if self._job is not job or self._awaited is None:
             return
-        error = job.future.exception()
-        self._job = None
+        future, done, failed = self._awaited
+        error = future.exception()
+        self._job = self._awaited = None
         with pn.io.hold():
             try:
                 if error is None:
-                    job.done(job.future.result())
+                    done(future.result())
                 else:
-                    job.failed(explain(error))
+                    failed(explain(error))
             finally:
                 if self._job is None:
                     self.param.update(busy=False, status="")

@@ -1,9 +1,10 @@
 """A switch for each EDS, and one for each family of EDSs."""
 
+from collections import defaultdict
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
-import pandas as pd
 import panel as pn
 from param.parameterized import Event
 
@@ -13,6 +14,8 @@ from mind_panel.ui.parts import error_note, heading, stack
 from mind_panel.ui.state import Snapshot
 from mind_panel.ui.view import View
 from mind_panel.ui.widgets import SWITCH
+
+Row = dict[Hashable, Any]
 
 
 @dataclass(frozen=True)
@@ -45,13 +48,13 @@ class EdsSwitches(View):
 
     def compute(self, now: Snapshot, progress: Progress) -> dict[str, Switch]:
         fit = now.evidence
-        family_of = {eds.name: eds.family for eds in fit.eds}
-        frame = fit.eds_frame()
-        families = frame["name"].map(family_of)
-        switches = {eds.name: _single(eds) for eds in frame[families == ""].itertuples()}
-        for family, members in frame[families != ""].groupby(families, sort=False):
-            switches[str(family)] = _family(str(family), members, fit.settings)
-        return switches
+        switches, families = {}, defaultdict(list)
+        for eds in fit.eds_frame().to_dict("records"):
+            if eds["family"]:
+                families[eds["family"]].append(eds)
+            else:
+                switches[eds["name"]] = _single(eds)
+        return switches | {name: _family(name, own, fit.settings) for name, own in families.items()}
 
     def present(self, result: dict[str, Switch]) -> None:
         self._waiting = self.state.settings.eds != self.state.fit.settings.eds
@@ -82,15 +85,17 @@ class EdsSwitches(View):
         self.state.change(self, eds=uses)
 
 
-def _single(eds: Any) -> Switch:
-    if eds.passes:
-        return Switch(eds.name, (eds.name,), bool(eds.used), "auto", "off")
-    return Switch(f"{eds.name} ({eds.verdict})", (eds.name,), bool(eds.used), "on", "auto")
+def _single(eds: Row) -> Switch:
+    name = eds["name"]
+    if eds["passes"]:
+        return Switch(name, (name,), eds["used"], "auto", "off")
+    return Switch(f"{name} ({eds['verdict']})", (name,), eds["used"], "on", "auto")
 
 
-def _family(name: str, members: pd.DataFrame, settings: Settings) -> Switch:
+def _family(name: str, members: list[Row], settings: Settings) -> Switch:
     """Return a family's switch, which overrules its members' own but never forces one on."""
-    apart = [member for member in members["name"] if "use" in settings.eds.get(member, {})]
-    on = any(settings.of(member, name).use != "off" for member in members["name"])
-    label = f"{name} ({members['used'].sum()} of {len(members)} in use)"
+    names = [eds["name"] for eds in members]
+    apart = [member for member in names if "use" in settings.eds.get(member, {})]
+    on = any(settings.of(member, name).use != "off" for member in names)
+    label = f"{name} ({sum(eds['used'] for eds in members)} of {len(members)} in use)"
     return Switch(label, (name, *apart), on, "auto", "off")

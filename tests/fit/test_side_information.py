@@ -48,8 +48,10 @@ def test_the_look_up_of_size_and_direction_is_the_sum_over_components(rng):
     exact = (component_odds(0 * z, size, direction) * heights).sum(axis=1) / (
         heights @ WEIGHTS / 0.9
     )
-    ours = tilt.Tilt.of(MODEL, Statistics(z)).factor(cells(z), size, expit(direction))
-    np.testing.assert_allclose(ours, exact, rtol=1e-3)
+    before, after = tilt.Tilt.of(MODEL, Statistics(z)).factors(cells(z), size, direction)
+    np.testing.assert_allclose(after, exact, rtol=1e-3)
+    unseen = component_odds(0 * z, size, direction).sum(axis=1) / (WEIGHTS.sum() / 0.9)
+    np.testing.assert_allclose(before, unseen, rtol=5e-3)
 
 
 def test_weights_of_size_and_direction_maximise_the_likelihood(rng):

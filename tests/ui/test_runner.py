@@ -1,7 +1,11 @@
 import asyncio
+import gc
 import threading
+import time
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
 from mind_panel.model import InputError
@@ -69,3 +73,31 @@ def test_a_failure_becomes_one_line(error, message, logged, caplog):
     runner.wait()
     assert message in said[0]
     assert bool(caplog.records) == logged
+
+
+@pytest.mark.parametrize("fails", [False, True])
+def test_a_finished_job_is_freed_without_a_collection(fails, monkeypatch):
+    """At ten million markers, each toggle would otherwise leave 200 MB behind."""
+    monkeypatch.setattr(runners, "PATIENCE", 0)
+    made = []
+
+    def work(_):
+        time.sleep(0.01)
+        result = np.zeros(3)
+        made.append(weakref.ref(result))
+        if fails:
+            raise InputError("refused")
+        return result
+
+    async def scenario():
+        runner = Runner()
+        for _ in range(2):
+            runner.submit(work, len, len)
+            await runner.settled()
+        assert made[0]() is None
+
+    gc.disable()
+    try:
+        in_a_loop(scenario)
+    finally:
+        gc.enable()

@@ -78,8 +78,8 @@ def eds_frame(result: Result) -> pd.DataFrame:
                 "reason": verdict.reason,
             }
         )
-    flags = dict.fromkeys(("used", "passes", "asks"), bool)
-    return pd.DataFrame(rows, columns=list(EDS_COLUMNS)).astype(flags)
+    frame = pd.DataFrame(rows, columns=list(EDS_COLUMNS))
+    return frame if rows else frame.astype(dict.fromkeys(("used", "passes", "asks"), bool))
 
 
 def summary(frame: pd.DataFrame) -> str:

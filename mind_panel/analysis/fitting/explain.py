@@ -4,8 +4,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from mind_panel.analysis.fitting.cltdr import Cltdr, directions_of, sizes_of
+from mind_panel.analysis.fitting.cltdr import Cltdr
 from mind_panel.analysis.fitting.pipeline import Result
+from mind_panel.analysis.fitting.posterior import Posterior
+from mind_panel.analysis.fitting.says import Tilts
 from mind_panel.model import Ints, Reals
 from mind_panel.stats.chunks import chunks
 from mind_panel.stats.effect_sizes import EffectPosterior
@@ -48,10 +50,12 @@ def _eds_steps(result: Result, cltdr: Cltdr, place: int) -> list[tuple[str, str,
             Tilt.of(cltdr.model, result.ltdr.statistics),
             result.ltdr.statistics.cell[places],
         )
-        by_size = np.log(tilt.factor(cell, size, 0.5))[0]
-        by_direction = np.log(tilt.factor(cell, size, expit(direction)))[0] - by_size
-        parts["size"] = _shared_out(by_size, [sizes_of([t], places) for t in terms])
-        parts["direction"] = _shared_out(by_direction, [directions_of([t], places) for t in terms])
+        by_size = np.log(tilt.factors(cell, size, 0 * direction)[1])[0]
+        by_direction = np.log(tilt.factors(cell, size, direction)[1])[0] - by_size
+        each = [Tilts(cltdr.scaled.markers, [term]) for term in terms]
+        parts["size"] = _shared_out(by_size, [t.size(places) if t.sized else None for t in each])
+        claims = [t.direction(places) if t.directed else None for t in each]
+        parts["direction"] = _shared_out(by_direction, claims)
     return [
         (name, part, float(value))
         for at, name in enumerate(result.used)
@@ -65,11 +69,10 @@ def _shared_out(total: float, claims: list[Reals | None]) -> list[float | None]:
     return [None if claim is None else total * float(claim[0]) / whole for claim in claims]
 
 
-def _tilts(cltdr: object, places: Ints) -> tuple[Reals, Reals]:
+def _tilts(cltdr: Posterior, places: Ints) -> tuple[Reals, Reals]:
     terms = list(cltdr.terms.values()) if isinstance(cltdr, Cltdr) else []
-    size, direction = sizes_of(terms, places), directions_of(terms, places)
-    none = np.zeros(places.size)
-    return none if size is None else size, none if direction is None else direction
+    tilts = Tilts(cltdr.scaled.markers, terms)
+    return tilts.size(places), tilts.direction(places)
 
 
 def effect_posterior(result: Result, places: Ints, on: str) -> EffectPosterior:

@@ -1,5 +1,6 @@
 """What a selection rule sees of a fit."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from mind_panel.model import Floats, Ints, Singles, Tail, TwoGroup
@@ -37,5 +38,5 @@ class Family:
     """How many markers carry the information of one independent marker."""
     diffuse_p: float
     """p-value of the global null, by a test that sees many weak effects and allows for LD."""
-    direction: Singles | None = field(default=None, kw_only=True)
-    """The log-odds that a member's effect is positive, where the EDSs say."""
+    direction: Callable[[Ints], Singles] | None = field(default=None, kw_only=True)
+    """Gives the log-odds that the effects of some study rows are positive, where the EDSs say."""

@@ -1,5 +1,6 @@
 """What ℓTDR and clTDR have in common."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from mind_panel.analysis.fitting.family import Family
 from mind_panel.analysis.fitting.null_scale import Scaled
-from mind_panel.model import Floats, Singles, TwoGroup
+from mind_panel.model import Floats, Ints, Singles, TwoGroup
 from mind_panel.stats import effects
 
 BOOTSTRAPS = 40
@@ -24,8 +25,8 @@ class Posterior:
     log_odds: Floats
     likelihood: effects.Likelihood | None
     """What the model was fitted to; None where the user supplied it."""
-    direction: Singles | None = field(default=None, kw_only=True)
-    """The log-odds that a marker's effect is positive, where the EDSs say."""
+    direction: Callable[[Ints], Singles] | None = field(default=None, kw_only=True)
+    """Gives the log-odds that the effects of some study rows are positive, where the EDSs say."""
 
     def __post_init__(self) -> None:
         self.prior_log_odds.flags.writeable = self.log_odds.flags.writeable = False
@@ -66,7 +67,7 @@ class Posterior:
                 block=None if markers.ld_block is None else markers.ld_block[part],
                 design_effect=scaled.design_effect,
                 diffuse_p=diffuse_p if name == "study" else 1.0,
-                direction=None if self.direction is None else self.direction[part],
+                direction=self.direction,
             )
             for name, part in parts.items()
             if part.stop > part.start

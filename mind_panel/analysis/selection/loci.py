@@ -95,17 +95,17 @@ def candidate_loci(fit: Fit, settings: Settings) -> Loci:
 
 def agreement(families: tuple[Family, ...], members: Ints) -> Floats:
     """Return the `log_agreement` of some members of these families; 0 if no EDS tells of signs."""
-    if families[0].direction is None:
+    if (direction := families[0].direction) is None:
         return np.zeros(len(members))
-    z, direction = (values_at(families, name, members) for name in ("z", "direction"))
-    return log_agreement(z, direction.astype(float))
+    z, rows = (values_at(families, name, members) for name in ("z", "rows"))
+    return log_agreement(z, direction(rows).astype(float))
 
 
 @per_family(keep=2)
 def _loci(*families: Family, peaks: Peaks) -> Loci:
     fitted, prior = peaks.peak >= 0, values_at(families, "prior_log_odds", peaks.members)
     own = traits(prior, peaks.density[peaks.rows])
-    groups = [trait_groups(f.prior_log_odds, peaks.density[f.rows]) for f in families]
+    groups = list(map(trait_groups, (f.prior_log_odds for f in families), peaks.family_density))
     signs, peak = agreement(families, peaks.members), peaks.peak[fitted]
     causes = fit_causes(peaks.z[fitted], signs[fitted], own[fitted], peak, peaks.cut, groups[0])
     merit = causes.log_odds(peaks.z, signs, own)

@@ -41,6 +41,8 @@ class Peaks:
     least_r2: float
     density: NDArray[np.uint8]
     """By study row."""
+    family_density: tuple[NDArray[np.uint8], ...]
+    """The same by member of each family."""
     unplaced: int
 
 
@@ -66,7 +68,9 @@ def find_peaks(
     # To count the causes, every signal that the genotypes set apart is a peak, however weak.
     tops, _ = group(rows[fitted], places[fitted], z[fitted], distance=PEAK, own_signal=cut)
     peak[fitted] = np.unique(tops, return_inverse=True)[1]
-    rest = group, least_r2, _density(index), len(passing) - len(rows)
+    density = _density(index)
+    by_family = tuple(density[family.rows] for family in families)
+    rest = group, least_r2, density, by_family, len(passing) - len(rows)
     return Peaks(members, rows, places, z, cut, peak, *rest)
 
 

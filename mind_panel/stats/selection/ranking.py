@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import expit
 
 from mind_panel.model import Floats, Ints, Singles
+from mind_panel.stats.chunks import at_least
 
 ROUNDING = 1 + 1e-12
 """Lets a value that equals its limit on paper pass."""
@@ -61,7 +62,7 @@ class Ranking:
         return len(self._log_odds)
 
     def _above(self, cut: float) -> Head:
-        index = descending(self._log_odds, np.flatnonzero(self._log_odds >= cut))
+        index = descending(self._log_odds, at_least(self._log_odds, cut))
         values = self._log_odds[index]
         local_fdr = expit(-values)
         last = np.flatnonzero(np.append(values[1:] != values[:-1], True)[: len(index)])

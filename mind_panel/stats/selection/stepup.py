@@ -3,7 +3,7 @@
 import numpy as np
 
 from mind_panel.model import Floats, Ints, Singles
-from mind_panel.stats.chunks import by_chunk
+from mind_panel.stats.chunks import at_least, by_chunk
 from mind_panel.stats.selection.ranking import ROUNDING, descending
 
 
@@ -33,6 +33,8 @@ class StepUp:
         self._score, self._tests = neglog10p, tests or len(neglog10p)
         self._known: tuple[float, Floats] = (0.0, np.empty(0))
         """A level, and the ascending log₁₀ adjusted p-values of all that pass at it."""
+        self._best: Ints = np.empty(0, np.intp)
+        """The longest list yet selected."""
 
     def _cut(self, size: int, alpha: float) -> float:
         return float(-np.log10(alpha * ROUNDING * size / self._tests))
@@ -64,7 +66,7 @@ class StepUp:
     def select(self, alpha: float) -> Ints:
         """Return the indices of the list, smallest p first."""
         size = self.size(alpha)
-        if not size:
-            return np.empty(0, np.intp)
-        passing = np.flatnonzero(self._score >= self._cut(size + 1, alpha))
-        return descending(self._score, passing)[:size]
+        if len(best := self._best) < size:
+            passing = at_least(self._score, self._cut(size + 1, alpha))
+            self._best = best = descending(self._score, passing)
+        return best[:size].copy()

@@ -88,17 +88,15 @@ class IntegrationView(View):
         fit, choices = now.fit, now.choices
         groups = contrast(now.selection, choices.against)
         marks: dict[str, Any] = {"picked": now.picked, "focus": now.focus}
-        loci = as_loci(now.selection) if has_loci(fit) else None
         manhattan, posteriors, gain = self._charts
-        return _Drawn(
-            _describe(now, groups),
-            now.focus is not None,
-            manhattan.draw(
-                fit, groups, measure=choices.measure, window=choices.zoom, loci=loci, **marks
-            ),
-            posteriors.draw(fit, groups, **marks) if choices.lower else None,
-            gain.draw(now.selection) if choices.lower else None,
+        below = posteriors.draw(fit, groups, **marks) if choices.lower else None
+        gained = gain.draw(now.selection) if choices.lower else None
+        # These come last, since the headline's thread is working them out meanwhile.
+        loci = as_loci(now.selection) if has_loci(fit) else None
+        above = manhattan.draw(
+            fit, groups, measure=choices.measure, window=choices.zoom, loci=loci, **marks
         )
+        return _Drawn(_describe(now, groups), now.focus is not None, above, below, gained)
 
     def present(self, result: _Drawn) -> None:
         self._words.object, self._why.visible = result.words, result.has_focus
