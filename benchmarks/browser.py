@@ -15,8 +15,9 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -107,10 +108,10 @@ def opened(browser: Browser, script: Path, ready: str) -> Iterator[Page]:
             yield page
 
 
-def repaint(page: Page, act: Callable[[], None], repeats: int) -> float:
-    """Return the median seconds from an action to its repaint, after one to warm up."""
+def repaint(page: Page, acts: Sequence[Callable[[], None]], repeats: int) -> float:
+    """Return the median seconds from each action in turn to its repaint, after one to warm up."""
     seconds = []
-    for _ in range(repeats + 1):
+    for act in islice(cycle(acts), repeats + 1):
         page.evaluate("window.clock = null")
         act()
         page.wait_for_function(QUIET, polling=250, timeout=30_000)
@@ -123,7 +124,7 @@ def step_slider(page: Page, repeats: int) -> float:
     page.wait_for_function('document.body.ariaBusy != "true"')
     page.evaluate(WATCH)
     page.get_by_role("slider").first.focus()
-    return repaint(page, lambda: page.keyboard.press("ArrowRight"), repeats)
+    return repaint(page, [lambda: page.keyboard.press("ArrowRight")], repeats)
 
 
 def first_paint(browser: Browser, script: Path, whole: str) -> tuple[float, float, float]:
@@ -174,10 +175,14 @@ def main() -> None:
             script.write_text(LARGE.format(markers=markers))
             with opened(browser, script, WHOLE) as page:
                 slider = step_slider(page, args.repeats)
-                toggle = repaint(page, page.get_by_role("checkbox").first.click, args.repeats)
+                switches = page.get_by_role("checkbox")
+                # Two switches in turn never lead back to the fit before, which is kept.
+                toggle = repaint(page, [switches.nth(at).click for at in (0, 2)], args.repeats)
+                back = repaint(page, [switches.first.click], args.repeats)
             million = markers <= 1_000_000
             report(f"α to repaint, {markers:,} markers", slider, bare, 2.5 if million else None)
             report(f"toggle to repaint, {markers:,} markers", toggle, bare, 4 if million else 12)
+            report(f"the same switch back, {markers:,} markers", back, bare, 4 if million else 12)
 
 
 if __name__ == "__main__":

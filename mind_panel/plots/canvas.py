@@ -27,7 +27,7 @@ def alike(one: Any, other: Any) -> bool:
         is_refillable(one)
         and is_refillable(other)
         and len(one) == len(other)
-        and all(a is b or _looks(a) == _looks(b) for a, b in zip(one, other, strict=True))
+        and all(a.id == b.id or _looks(a) == _looks(b) for a, b in zip(one, other, strict=True))
     )
 
 

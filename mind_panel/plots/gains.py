@@ -48,17 +48,20 @@ class Posteriors(MarkerChart):
         everyone = self.cached("crowd", fit.families("cltdr"), crowd)
         others = np.maximum(everyone - _CROWD.counts(*plane(groups.rows)), 0)
         shades = np.ceil(np.log2(others.T[::-1] + 1)).astype(np.uint8)
-        shade = hv.Image(shades, bounds=(0, 0, 1, 1), group="Other").opts(
-            cmap=_SHADES, clim=(0, len(_SHADES)), default_tools=[], backend="bokeh"
-        )
         layers = [
-            shade,
+            self.cached("shade", shades.tobytes(), lambda: _shade(shades)),
             self.cached("diagonal", None, lambda: guide([0, 1], [0, 1])),
             *self.listed(fit, plane, _POINTS, groups),
             *self.marked(plane, _POINTS, picked, focus),
         ]
         x, y, span = "ℓTDR: the study alone", "clTDR: with the EDSs", (-0.02, 1.02)
         return figure(layers, x, y, xlim=span, ylim=span, tools=())
+
+
+def _shade(shades: Ints) -> hv.Image:
+    return hv.Image(shades, bounds=(0, 0, 1, 1), group="Other").opts(
+        cmap=_SHADES, clim=(0, len(_SHADES)), default_tools=[], backend="bokeh"
+    )
 
 
 def _crowd(alone: Floats, combined: Floats) -> Ints:
@@ -122,7 +125,7 @@ class Gain(Chart):
         real = (_true(fit, both) - _true(fit, alone))[n] if len(known) else known
         tooltips = [("length", "@x{0,0}"), ("gain", "@y{0,0.0}")]
         curves = [
-            guide([0, reach], [0, 0], dash="solid"),
+            self.cached("zero", reach, lambda: guide([0, reach], [0, 0], dash="solid")),
             line(n, extra[n], CLTDR, "expected", width=2.5, tooltips=tooltips),
             line(known, real, GAINED, "truth", "dotted"),
         ]

@@ -48,7 +48,8 @@ class EdsSettings(EdsChoices):
                 if isinstance(value, bool) or not math.isfinite(value):
                     raise ValueError(value)
                 value = value if isinstance(declared, param.Integer) else float(value)
-            setattr(self, key, value)
+            if value is not declared.default:
+                setattr(self, key, value)
         except (TypeError, ValueError):
             raise InputError(f"{key} cannot be {value!r}: give {_allowed(declared)}.") from None
 

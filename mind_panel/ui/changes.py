@@ -46,15 +46,32 @@ def asked(fit: Fit, changes: Sequence[Change]) -> tuple[Inputs, Settings]:
     return inputs, settings
 
 
-def carry_out(start: Selection, changes: Sequence[Change], progress: Progress) -> Outcome:
-    """Make the changes. One that is refused does not take the others with it."""
+def carry_out(
+    start: Selection, changes: Sequence[Change], progress: Progress, before: Fit | None
+) -> Outcome:
+    """Make the changes. One that is refused does not take the others with it.
+
+    Changes that lead back to the fit ``before`` take up its work.
+    """
+
+    def make(fit: Fit, some: Sequence[Change]) -> Selection:
+        inputs, settings = fit.inputs, fit.settings
+        for change in some:
+            inputs, settings = change.apply(inputs, settings)
+        if before is not None and _gives(before, inputs, settings):
+            fit = before
+        swapped = {role: getattr(inputs, role) for role in Inputs.roles()}
+        changed = fit.refit(progress=progress, settings=settings, **swapped)
+        progress("Selecting markers")
+        return select(changed)
+
     if len(changes) > 1:
         with suppress(InputError):
-            return Outcome(_refit(start.fit, changes, progress))
+            return Outcome(make(start.fit, changes))
     outcome = Outcome(start)
     for change in changes:
         try:
-            outcome = replace(outcome, selection=_refit(outcome.selection.fit, [change], progress))
+            outcome = replace(outcome, selection=make(outcome.selection.fit, [change]))
         except InputError as error:
             outcome = replace(outcome, error=str(error), origin=change.origin)
     return outcome
@@ -62,15 +79,16 @@ def carry_out(start: Selection, changes: Sequence[Change], progress: Progress) -
 
 def same_evidence(old: Fit, new: Fit) -> bool:
     """Say whether two fits differ at most in how their lists are selected."""
-    listing = new.settings.list_choices()
-    return vars(old.inputs) == vars(new.inputs) and old.settings.replace(**listing) == new.settings
+    return _gives(old, new.inputs, new.settings)
 
 
-def _refit(fit: Fit, changes: Sequence[Change], progress: Progress) -> Selection:
-    inputs, settings = fit.inputs, fit.settings
-    for change in changes:
-        inputs, settings = change.apply(inputs, settings)
-    swapped = {role: getattr(inputs, role) for role in Inputs.roles()}
-    changed = fit.refit(progress=progress, settings=settings, **swapped)
-    progress("Selecting markers")
-    return select(changed)
+def worth_keeping(old: Fit, new: Fit) -> bool:
+    """Say whether a fit shares its inputs and its ℓTDR, and so most memory, with the next."""
+    same_ltdr = old.families("ltdr", joint=False) == new.families("ltdr", joint=False)
+    return same_ltdr and vars(old.inputs) == vars(new.inputs)
+
+
+def _gives(fit: Fit, inputs: Inputs, settings: Settings) -> bool:
+    """Say whether a fit has the probabilities that these inputs and settings ask for."""
+    listing = settings.list_choices()
+    return vars(fit.inputs) == vars(inputs) and fit.settings.replace(**listing) == settings

@@ -37,7 +37,7 @@ class Pulse(JSComponent):
       const start = () => {
         document.body.ariaBusy = true
         wanted = asked + 1
-        ask(5)
+        ask(0)
       }
       model.on("answer", () => {
         const [number, working] = model.answer

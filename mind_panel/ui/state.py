@@ -15,7 +15,7 @@ from mind_panel.analysis.selection import Selection, select
 from mind_panel.model import EDS, InputError, Ints, require_kind
 from mind_panel.plots.markers import NO_ROWS
 from mind_panel.settings import Settings
-from mind_panel.ui.changes import Change, Outcome, asked, carry_out, same_evidence
+from mind_panel.ui.changes import Change, Outcome, asked, carry_out, same_evidence, worth_keeping
 from mind_panel.ui.live import KEYS, OWN_KEYS, LiveEds, LiveSettings, assign, differing, values_of
 from mind_panel.ui.runner import Runner
 
@@ -102,6 +102,8 @@ class ExplorerState(Exploring):
         require_kind(fit, Fit, "fit")
         self._runner = Runner()
         self._pending: list[Change] = []
+        self._before: Fit | None = None
+        """The evidence before the present one, since people flip a switch to and fro to compare."""
         own = {key: params.pop(key) for key in _OWN if key in params}
         if params:
             fit = fit.refit(**params)
@@ -192,10 +194,10 @@ class ExplorerState(Exploring):
                 raise InputError(self.error)
 
     def _start(self, changes: list[Change]) -> None:
-        self._pending, start = changes, self.selection
+        self._pending, start, before = changes, self.selection, self._before
         self.complain("")
         self._runner.submit(
-            lambda progress: carry_out(start, changes, progress),
+            lambda progress: carry_out(start, changes, progress, before),
             self._publish,
             lambda message: self._publish(Outcome(start, message, changes[-1].origin)),
         )
@@ -212,6 +214,7 @@ class ExplorerState(Exploring):
             values |= {"fit": fit, "selection": outcome.selection}
         if not same_evidence(old, fit):
             values["evidence"] = fit
+            self._before = old if worth_keeping(old, fit) else None
         if fit.study is not old.study:
             values |= {"focus": None, "picked": NO_ROWS, "found": NO_ROWS, "listing": "selected"}
         self._show(fit.settings, fit, **values)

@@ -75,9 +75,9 @@ class View(Shown):
             self._failed,
         )
 
-    def nest(self, kind: type[V]) -> V:
+    def nest(self, kind: type[V], **choices: Any) -> V:
         """Return another view of the same state, which is on show whenever this one is."""
-        return kind(self.state, active=self.param.active)
+        return kind(self.state, active=self.param.active, **choices)
 
     def push(self) -> None:
         """Send changes made directly to Bokeh models on to a notebook. A server needs no help."""

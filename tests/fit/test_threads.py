@@ -5,15 +5,16 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from mind_panel.stats.blas import one_thread
-from mind_panel.stats.chunks import by_chunk, filled
+from mind_panel.stats.chunks import at_least, by_chunk, by_thread, filled, prepared
 
 
-@pytest.mark.parametrize("size", [0, 5, 262_144, 700_001])
+@pytest.mark.parametrize("size", [0, 5, 262_144, 1_100_001])
 def test_pieces_cover_an_array_once_and_in_order(size):
     values = np.arange(size)
-    assert np.array_equal(filled(size, lambda part: 2 * values[part]), 2 * values)
-    pieces = by_chunk(lambda part: values[part], size)
-    assert np.array_equal(np.concatenate([values[:0], *pieces]), values)
+    assert np.array_equal(filled(prepared(size)(), lambda part: 2 * values[part]), 2 * values)
+    for cut in by_chunk, by_thread:
+        assert np.array_equal(np.concatenate([values[:0], *cut(values.__getitem__, size)]), values)
+    assert np.array_equal(at_least(values % 7, 5), np.flatnonzero(values % 7 >= 5))
 
 
 def threads():

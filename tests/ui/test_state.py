@@ -98,3 +98,17 @@ def test_an_explorer_that_is_let_go_frees_its_fits(fit):
     del explorer
     gc.collect()
     assert held() is None
+
+
+def test_a_switch_flipped_back_takes_up_the_fit_before_and_no_older_one_is_kept(fit):
+    state = ExplorerState(fit.refit(smoother="spline"))
+    first = weakref.ref(state.fit.families()[0])
+    state.eds["expression"].use = "off"
+    state.alpha = 0.2
+    state.eds["expression"].use = "auto"
+    assert state.fit.families()[0] is first()
+    expected = mp.select(fit.refit(smoother="spline"), alpha=0.2)
+    assert np.array_equal(state.selection.rows, expected.rows)
+    state.eds["expression"].use = "off"
+    state.eds["earlier_study"].use = "off"
+    assert first() is None

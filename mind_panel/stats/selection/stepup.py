@@ -55,8 +55,9 @@ class StepUp:
         """Return the ascending log₁₀ adjusted p-values of the list."""
         level, adjusted = self._known
         if alpha > level:
-            adjusted = self._adjusted(alpha)
-            self._known = alpha, adjusted
+            level = max(alpha, min(1.5 * level, 1))  # An α that has risen will often rise again.
+            adjusted = self._adjusted(level)
+            self._known = level, adjusted
         return adjusted[: np.searchsorted(adjusted, np.log10(alpha * ROUNDING), side="right")]
 
     def size(self, alpha: float) -> int:
@@ -67,6 +68,7 @@ class StepUp:
         """Return the indices of the list, smallest p first."""
         size = self.size(alpha)
         if len(best := self._best) < size:
-            passing = at_least(self._score, self._cut(size + 1, alpha))
+            level, adjusted = self._known
+            passing = at_least(self._score, self._cut(len(adjusted) + 1, level))
             self._best = best = descending(self._score, passing)
         return best[:size].copy()

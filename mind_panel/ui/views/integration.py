@@ -32,8 +32,6 @@ class _Drawn:
     words: str
     has_focus: bool
     manhattan: hv.Overlay
-    posteriors: hv.Overlay | None
-    gain: hv.Overlay | None
 
 
 class IntegrationView(View):
@@ -51,7 +49,6 @@ class IntegrationView(View):
         "has shaped is compared with BH.",
     )
     zoom: Any = param.Parameter(allow_refs=True, doc="The stretch of the genome zoomed to, if any.")
-    lower = param.Boolean(True, doc="Whether to draw the two lower plots.")
 
     watches = ("selection", "picked", "focus")
 
@@ -67,46 +64,63 @@ class IntegrationView(View):
         return beside(self._words, self._why, *choices)
 
     def build(self) -> pn.Column:
-        self._charts = Manhattan(), Posteriors(), Gain()
-        self.manhattan = linked_figure("manhattan", self._charts[0], self)
-        self.posteriors = linked_figure("ltdr-cltdr", self._charts[1], self)
-        self.gain = Figure("gain")
+        self._chart = Manhattan()
+        self.manhattan = linked_figure("manhattan", self._chart, self)
         self.zoom = self.manhattan.param.window
-        self._lower = Folded(self._lower_parts, visible=False)
-        if self.lower and is_served() and not pn.state.loaded:
-            self.lower = False  # The page shows sooner if they follow it.
-            pn.state.onload(lambda: setattr(self, "lower", True))
-        return stack(self.manhattan, self._lower)
+        loading = is_served() and not pn.state.loaded
+        lower = Folded(self._lower_parts, visible=not loading)
+        if loading:  # The page shows sooner if the lower plots follow it.
+            pn.state.onload(lambda: setattr(lower, "visible", True))
+        return stack(self.manhattan, lower)
 
-    def _lower_parts(self) -> tuple[PickBar, pn.Row]:
-        return self.nest(PickBar), beside(
-            stack(heading("Marker by marker", _POSTERIORS), self.posteriors),
-            stack(heading("List by list", _GAIN), self.gain),
-        )
+    def _lower_parts(self) -> tuple[View, View]:
+        return self.nest(PickBar), self.nest(_Gains, against=self.param.against)
 
     def compute(self, now: Snapshot, progress: Progress) -> _Drawn:
         fit, choices = now.fit, now.choices
         groups = contrast(now.selection, choices.against)
-        marks: dict[str, Any] = {"picked": now.picked, "focus": now.focus}
-        manhattan, posteriors, gain = self._charts
-        below = posteriors.draw(fit, groups, **marks) if choices.lower else None
-        gained = gain.draw(now.selection) if choices.lower else None
-        # These come last, since the headline's thread is working them out meanwhile.
-        loci = as_loci(now.selection) if has_loci(fit) else None
-        above = manhattan.draw(
-            fit, groups, measure=choices.measure, window=choices.zoom, loci=loci, **marks
+        manhattan = self._chart.draw(
+            fit,
+            groups,
+            measure=choices.measure,
+            window=choices.zoom,
+            picked=now.picked,
+            focus=now.focus,
+            loci=as_loci(now.selection) if has_loci(fit) else None,
         )
-        return _Drawn(_describe(now, groups), now.focus is not None, above, below, gained)
+        return _Drawn(_describe(now, groups), now.focus is not None, manhattan)
 
     def present(self, result: _Drawn) -> None:
         self._words.object, self._why.visible = result.words, result.has_focus
         self.manhattan.object = result.manhattan
-        self.posteriors.object = result.posteriors
-        self.gain.object = result.gain
-        self._lower.visible = result.gain is not None
 
     def withdraw(self) -> None:
         self._words.object, self._why.visible = "", False
+
+
+class _Gains(View):
+    """The two lower plots. They need no loci, so the browser draws them while those are found."""
+
+    against = param.String(allow_refs=True)
+
+    watches = IntegrationView.watches
+
+    def build(self) -> pn.Row:
+        self._charts = Posteriors(), Gain()
+        self._figures = linked_figure("ltdr-cltdr", self._charts[0], self), Figure("gain")
+        return beside(
+            stack(heading("Marker by marker", _POSTERIORS), self._figures[0]),
+            stack(heading("List by list", _GAIN), self._figures[1]),
+        )
+
+    def compute(self, now: Snapshot, progress: Progress) -> tuple[hv.Overlay, hv.Overlay]:
+        (posteriors, gain), groups = self._charts, contrast(now.selection, now.choices.against)
+        marks: dict[str, Any] = {"picked": now.picked, "focus": now.focus}
+        return posteriors.draw(now.fit, groups, **marks), gain.draw(now.selection)
+
+    def present(self, result: tuple[hv.Overlay, hv.Overlay]) -> None:
+        for figure, drawn in zip(self._figures, result, strict=True):
+            figure.object = drawn
 
 
 def _describe(now: Snapshot, groups: Contrast) -> str:
