@@ -43,7 +43,7 @@ def unmeasured(figure: hv.Overlay, **options: Any) -> hv.Overlay:
     """
     quick: dict[str, Any] = {"normalize": False, "backend": "bokeh"}
     axes = axes_of(figure)
-    layers = [one.opts(apply_ranges=one is axes, clone=True, **quick) for one in figure]
+    layers = [one.clone().opts(apply_ranges=one is axes, **quick) for one in figure]
     return hv.Overlay(layers).opts(**quick, **options)
 
 

@@ -4,13 +4,13 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
-from typing import Any, Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
-from mind_panel.model import Floats, Ints, Reals
+from mind_panel.model import Floats, Ints, Reals, Singles
 from mind_panel.stats.chunks import by_thread, totals
+from mind_panel.stats.sample import Sample
 from mind_panel.stats.twogroup import CENTRES, KNOTS, ZERO, Statistics, cell_counts
 
 _USUAL_CUTS = ZERO + np.arange(-800, 801, 20)
@@ -18,9 +18,15 @@ _USUAL_CUTS = ZERO + np.arange(-800, 801, 20)
 _STEPS = 0.25, 0.5, 1.0
 """Between the levels of the shift, of s and of d."""
 _MOST_LEVELS = 60
-_CHUNK = 65_536
+_CHUNK = 131_072
 
-Said = Callable[[slice], Reals] | None
+
+class Said(NamedTuple):
+    """One thing that the EDSs say of every marker."""
+
+    values: Callable[[Ints | slice], Reals]
+    span: tuple[float, float]
+    """Limits that no value passes."""
 
 
 def _bins(statistics: Statistics) -> tuple[Floats, Ints]:
@@ -57,40 +63,33 @@ class Histogram:
 
     @classmethod
     def by_prior(
-        cls, statistics: Statistics, markers: int, said: Sequence[Said], spans: Sequence[ArrayLike]
+        cls, statistics: Statistics, markers: int, sample: Sample, said: Sequence[Said]
     ) -> Self:
-        """Count the first ``markers`` by z and by level of prior.
-
-        ``said`` gives the shift, the s and the d of a slice of markers, or is None for what is 0
-        throughout. ``spans`` has their limits.
-        """
+        """Count the first ``markers`` by z and by the levels of their shift, s and d."""
         edges, bin_of_cell = _bins(statistics)
-        axes = list(map(_Axis, said, spans, _STEPS))
+        axes = shift, size, direction = list(map(_Axis, said, _STEPS))
         shape = (*(axis.levels for axis in axes), edges.size - 1)
 
-        strides = [math.prod(shape[at + 1 :]) for at in range(len(axes))]
+        def tally(share: slice) -> Ints:
+            counts, stop = np.zeros(math.prod(shape), np.int32), min(share.stop, markers)
+            for start in range(share.start, stop, _CHUNK):
+                part = slice(start, min(start + _CHUNK, stop))
+                index = shift.level(part)
+                for axis in size, direction:
+                    if axis.levels > 1:
+                        index *= axis.levels
+                        index += axis.level(part)
+                index *= shape[-1]
+                rows = bin_of_cell.take(statistics.cell[part]) + index.astype(np.intp)
+                np.add.at(counts, rows, np.int32(1))
+            return counts
 
-        def tally(share: slice) -> list[NDArray[Any]]:
-            counts = np.zeros(math.prod(shape), np.int32)
-            sums = [np.zeros(axis.levels) for axis in axes]
-            for start in range(*share.indices(markers)[:2], _CHUNK):
-                part = slice(start, min(start + _CHUNK, share.stop, markers))
-                index = bin_of_cell.take(statistics.cell[part])
-                for axis, stride, total in zip(axes, strides, sums, strict=True):
-                    index += stride * axis.tally(part, None if axis is axes[2] else total)
-                np.add.at(counts, index, np.int32(1))
-            return [counts, *sums]
-
-        counts, *sums = (
-            reduce(np.add, parts) for parts in zip(*by_thread(tally, markers), strict=True)
-        )
-        table = counts.reshape(shape)
-        *level, filled = np.unravel_index(np.flatnonzero(counts != 0), shape)
-        shifts = sums[0][level[0]] / table.sum(axis=(1, 2, 3))[level[0]]
-        sizes = sums[1][level[1]] / table.sum(axis=(0, 2, 3))[level[1]]
+        counts = reduce(np.add, by_thread(tally, markers))
+        rows = np.flatnonzero(counts != 0)
+        *level, filled = np.unravel_index(rows, shape)
         # A level's middle, unlike its mean, does not depend on the choice of effect allele.
-        directions = (axes[2].lowest + level[2]).astype(float) * axes[2].step
-        return cls(edges, filled, table[(*level, filled)].astype(float), shifts, sizes, directions)
+        values = shift.means(sample), size.means(sample), direction.middles()
+        return cls(edges, filled, counts[rows].astype(float), *map(np.take, values, level))
 
     def with_missing(self, missing: int) -> Self:
         """Add tests that the table left out, as nulls with z = 0 and priors like the others'."""
@@ -112,23 +111,28 @@ class Histogram:
 
 
 class _Axis:
-    """Rounds values to levels a step apart."""
+    """Rounds what the EDSs say to levels a step apart."""
 
-    def __init__(self, values: Said, span: ArrayLike, step: float) -> None:
-        self.values, self.step = values, step
-        ends = np.clip(np.rint(np.divide(span, step)), -_MOST_LEVELS, _MOST_LEVELS)
-        self.lowest, self.highest = map(int, ends)
-        self.levels = self.highest - self.lowest + 1
+    def __init__(self, said: Said, step: float) -> None:
+        self._values, self._step = said.values, step
+        ends = np.clip(np.rint(np.divide(said.span, step)), -_MOST_LEVELS, _MOST_LEVELS)
+        self._lowest, self._highest = map(int, ends)
+        self.levels = self._highest - self._lowest + 1
 
-    def tally(self, part: slice, sums: Floats | None) -> Ints | int:
-        """Return the levels of some markers, and add their values to the ``sums`` of the levels."""
-        if self.values is None:
-            return 0
-        values = self.values(part)
-        steps = np.multiply(values, 1 / self.step, dtype=np.float32)
-        np.rint(steps, out=steps).clip(self.lowest, self.highest, out=steps)
-        steps -= self.lowest
-        level = steps.astype(np.intp)
-        if sums is not None:
-            sums += totals(level, values, self.levels)
+    def level(self, places: Ints | slice) -> Singles:
+        """Return these markers' levels, from 0. Single precision is exact here, and quick."""
+        level = self._values(places).astype(np.float32)
+        level *= 1 / self._step
+        np.rint(level, out=level).clip(self._lowest, self._highest, out=level)
+        level -= self._lowest
         return level
+
+    def middles(self) -> Floats:
+        return self._step * np.arange(self._lowest, self._highest + 1, dtype=float)
+
+    def means(self, sample: Sample) -> Floats:
+        """Return each level's mean in the sample; the middle of a level that it misses."""
+        level, weight = self.level(sample.places).astype(np.intp), sample.weight
+        markers = totals(level, weight, self.levels)
+        sums = totals(level, weight * self._values(sample.places), self.levels)
+        return np.divide(sums, markers, out=self.middles(), where=markers > 0)

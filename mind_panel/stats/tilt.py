@@ -33,11 +33,6 @@ def log_size(means: Floats) -> Floats:
     return np.log(np.maximum(np.abs(means), 1e-3) / PIVOT)
 
 
-def _chance_positive(direction: Reals) -> Reals:
-    """Return expit(d). For a d within its limits this form is safe, and several times quicker."""
-    return 1 / (1 + np.exp(-direction))
-
-
 def multipliers(means: Floats, size: Reals, direction: Reals) -> Floats:
     """Return the factor on each component's prior odds, as markers × components."""
     up, factors = 2 * expit(direction), np.exp(np.outer(log_size(means), size))
@@ -58,8 +53,9 @@ class Tilt:
     """The mean of the `multipliers` given z, by look-up: the factor on a marker's odds."""
 
     table: Singles
-    """By cell and by level of s: the sum over positive and over negative components, and the
-    derivative of each in s. One more cell, the last, stands for a z that has not been seen."""
+    """By cell and by level of s: the sum over all components, the gap between the positive and
+    the negative ones, and the derivative of each in s. As 2 expit(±d) = 1 ± tanh(d / 2), these
+    give the factor for any d. One more cell, the last, stands for a z that has not been seen."""
 
     @classmethod
     def of(cls, model: TwoGroup, statistics: Statistics) -> Self:
@@ -67,36 +63,35 @@ class Tilt:
         chances = np.column_stack([component_chances(model, statistics), weight / weight.sum()])
         size = log_size(mean)
         raised = np.exp(np.outer(size, _LEVELS))
-        kinds = np.column_stack([mean > 0, mean < 0, (mean > 0) * size, (mean < 0) * size])
+        kinds = np.column_stack([np.ones(mean.size), np.sign(mean), size, np.sign(mean) * size])
         parts = (raised[:, :, None] * kinds[:, None]).reshape(mean.size, -1)
         table = chances.T.clip(_NEGLIGIBLE).astype(np.float32) @ parts.astype(np.float32)
         return cls(table.reshape(-1, 4))
 
-    def _sums(self, cell: Ints, size: Reals) -> Iterator[tuple[Reals, Reals, Reals, Reals]]:
-        """Yield the four sums before z is seen, and then after."""
+    def _rows(self, cell: Ints, size: Reals) -> tuple[Singles, list[Singles]]:
+        """Return how far s is from its level, and the look-ups before z is seen and after."""
         level = np.rint(size * (1 / _STEP))
         rest = (size - level * _STEP).astype(np.float32, copy=False)
-        at = level.astype(np.intp)
-        at += _LEVELS.size // 2
-        for table, index in [
-            (self.table[-_LEVELS.size :], at),
-            (self.table, at + cell.astype(np.intp) * _LEVELS.size),
-        ]:
-            up, down, up_slope, down_slope = table.take(index, axis=0).T
-            yield up + rest * up_slope, down + rest * down_slope, up_slope, down_slope
+        level += _LEVELS.size // 2
+        before = self.table[-_LEVELS.size :].take(level.astype(np.intp), axis=0)
+        level += cell.astype(np.float32) * _LEVELS.size
+        return rest, [before.T, self.table.take(level.astype(np.intp), axis=0).T]
 
     def factors(self, cell: Ints, size: Reals, direction: Reals) -> list[Reals]:
         """Return the factor on the prior odds, and that on the posterior odds."""
-        positive = _chance_positive(direction)
-        return [2 * (down + positive * (up - down)) for up, down, _, _ in self._sums(cell, size)]
+        lean, (rest, rows) = np.tanh(direction * 0.5), self._rows(cell, size)
+        return [
+            both + rest * both_slope + lean * (gap + rest * gap_slope)
+            for both, gap, both_slope, gap_slope in rows
+        ]
 
     def with_slopes(
         self, cell: Ints, size: Reals, direction: Reals
     ) -> Iterator[tuple[Reals, Reals, Reals]]:
         """Yield each of the `factors`, with the derivatives of its logarithm in s and in d."""
-        positive = _chance_positive(direction)
-        for up, down, up_slope, down_slope in self._sums(cell, size):
-            gap = positive * (up - down)
-            half = down + gap
-            by_size = (down_slope + positive * (up_slope - down_slope)) / half
-            yield 2 * half, by_size, (1 - positive) * gap / half
+        lean, (rest, rows) = np.tanh(direction * 0.5), self._rows(cell, size)
+        turn = (1 - lean**2) * 0.5
+        for both, gap, both_slope, gap_slope in rows:
+            gap = gap + rest * gap_slope
+            factor = both + rest * both_slope + lean * gap
+            yield factor, (both_slope + lean * gap_slope) / factor, turn * gap / factor

@@ -17,7 +17,7 @@ from mind_panel.stats.blas import one_thread
 from mind_panel.stats.chunks import filled, prepared
 from mind_panel.stats.contributions import HIGHEST_PRIOR
 from mind_panel.stats.effects import Likelihood
-from mind_panel.stats.histogram import Histogram
+from mind_panel.stats.histogram import Histogram, Said
 from mind_panel.stats.tally import FOLDS
 from mind_panel.stats.tilt import Tilt
 from mind_panel.stats.twogroup import with_share
@@ -63,10 +63,8 @@ def fit_cltdr(
     model, likelihood, ceiling = ltdr.model, ltdr.likelihood, np.inf
     base = float(logit(ltdr.working_model.share))
     if likelihood is not None and weighted:
-        size = tilts.size if tilts.sized else None
-        said = prior.__getitem__, size, tilts.direction if tilts.directed else None
-        spans = shifts.span(), *tilts.spans()
-        histogram = Histogram.by_prior(ltdr.statistics, markers.fitted.stop, said, spans)
+        said = Said(prior.__getitem__, shifts.span()), *tilts.said()
+        histogram = Histogram.by_prior(ltdr.statistics, markers.fitted.stop, ltdr.sample, said)
         likelihood = replace(likelihood, histogram=histogram.with_missing(markers.missing))
         likelihood, odds, ceiling = _refitted(likelihood, ltdr.working_odds)
         model = likelihood.model(odds)

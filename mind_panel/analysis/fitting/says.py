@@ -11,8 +11,9 @@ from mind_panel.analysis.fitting.partition import Markers
 from mind_panel.analysis.fitting.pieces import GenePieces
 from mind_panel.analysis.fitting.ranks import Ranked
 from mind_panel.analysis.fitting.weights import Term
-from mind_panel.model import Floats, Ints, Reals, Singles
+from mind_panel.model import Ints, Reals, Singles
 from mind_panel.stats import mind
+from mind_panel.stats.histogram import Said
 from mind_panel.stats.tilt import MOST_DIRECTION, MOST_SIZE
 
 Places = Ints | slice
@@ -56,11 +57,11 @@ class Tilts:
         ]
         self.sized, self.directed = bool(sizes), bool(self._signed)
 
-    def spans(self) -> Floats:
-        """Return limits that no marker's s passes, and then the same for d."""
-        size = self._sizes.span() if self._sizes else (0, 0)
+    def said(self) -> tuple[Said, Said]:
+        """Return s and d, for a histogram."""
+        low, high = np.clip(self._sizes.span() if self._sizes else (0, 0), -MOST_SIZE, MOST_SIZE)
         most = MOST_DIRECTION * self.directed
-        return np.array([np.clip(size, -MOST_SIZE, MOST_SIZE), (-most, most)])
+        return Said(self.size, (low, high)), Said(self.direction, (-most, most))
 
     def size(self, places: Places) -> Reals:
         if self._sizes is None:
