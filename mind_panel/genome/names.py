@@ -89,11 +89,12 @@ class Lookup:
     def __init__(self, names: pd.Series, values: Ints) -> None:
         self._tables = []
         for spelling in (names, names.str.upper()):
-            pairs = pd.DataFrame({"name": spelling.array, "value": values}).drop_duplicates()
-            pairs = pairs[pairs["name"] != ""]
-            pairs.loc[pairs["name"].duplicated(keep=False), "value"] = AMBIGUOUS
-            pairs = pairs.drop_duplicates("name")
-            self._tables.append((pd.Index(pairs["name"]), np.append(pairs["value"], UNKNOWN)))
+            code, distinct = pd.factorize(spelling, use_na_sentinel=False)
+            value = np.full(len(distinct) + 1, UNKNOWN)
+            value[code] = values
+            value[code[value[code] != values]] = AMBIGUOUS
+            value[np.flatnonzero(distinct == "")] = UNKNOWN
+            self._tables.append((pd.Index(distinct), value))
 
     def __call__(self, names: pd.Series) -> Ints:
         """Return each name's value, `UNKNOWN` or `AMBIGUOUS`."""
@@ -134,6 +135,9 @@ class GeneIndex:
         record is the protein-coding one, then the longest.
         """
         rows = self.order[self.table["gene"].duplicated(keep=False).to_numpy()[self.order]]
+        main = np.arange(len(self.table))
+        if not rows.size:
+            return main
         twins = self.table.iloc[rows].assign(row=rows, coding=self.coding[rows])
         twins["chr"] = twins["chr"].astype("str")
         twins["length"] = (twins["end"] - twins["start"]).where(twins["chr"] != "Y", -1)
@@ -143,7 +147,6 @@ class GeneIndex:
         on_both = (by_name["length"].transform("min") < 0) & (by_name["row"].transform("size") == 2)
         twins = twins[(gap <= SAME_LOCUS) | on_both]
         twins = twins.sort_values(["coding", "length"], kind="stable")
-        main = np.arange(len(self.table))
         main[twins["row"]] = twins.groupby(["gene", "chr"])["row"].transform("last")
         return main
 
