@@ -27,12 +27,12 @@ class Case:
     def fit(self, **changes: Any) -> mp.Fit:
         return mp.fit(mp.read_study(self.table), self.eds, **self.choices | changes)
 
-    def add_ranking(self, name: str, score: np.ndarray, best: str = "high") -> "Case":
+    def add_ranking(self, name: str, score: np.ndarray, best: str = "high") -> Case:
         table = pd.DataFrame({"id": self.table["id"], "score": score})
         self.eds.append(mp.read_eds(table, name=name, rank_by="score", best=best))
         return self
 
-    def add_list(self, name: str, members: np.ndarray) -> "Case":
+    def add_list(self, name: str, members: np.ndarray) -> Case:
         self.eds.append(mp.read_eds(self.table.loc[members, ["id"]], name=name))
         return self
 

@@ -138,7 +138,7 @@ def sections() -> Iterator[str]:
         ["name", "file", "what it holds"],
         ([f"`{one.name}`", f"`{one.file}`", one.about] for one in ALL_OUTPUTS.values()),
     )
-    public = {f"mp.{name}": getattr(mp, name) for name in mp.__all__}
+    public = {f"mp.{name}": getattr(mp, name) for name in sorted(mp.__all__)}
     figures = {f"mp.plots.{name}": getattr(mp.plots, name) for name in sorted(mp.plots.__all__)}
     for title, names, belongs in [
         ("Functions", public, lambda value: callable(value) and not inspect.isclass(value)),

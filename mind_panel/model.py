@@ -223,7 +223,7 @@ class TwoGroup:
         for group in ("null", "alt"):
             try:
                 parts = tuple((float(w), float(m), float(s)) for w, m, s in getattr(self, group))
-            except (TypeError, ValueError):
+            except TypeError, ValueError:
                 raise InputError(f"model: give {group} as a list of (weight, mean, sd).") from None
             if not (
                 np.isfinite(parts).all()

@@ -53,7 +53,7 @@ def _cluster(address: str) -> Iterator[Executor]:
         raise InputError("A cluster needs Dask: install mind-panel's extra, dask.") from None
     try:
         client = Client(address, set_as_default=False)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise InputError(f"No Dask scheduler answers at {address}: check the address.") from None
     log = logging.getLogger("distributed.client")
     log.addFilter(_has_no_traceback)

@@ -97,7 +97,7 @@ def summaries(out: Path) -> Iterator[dict[str, Any]]:
 def _record(path: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(path.read_bytes()))
-    except (OSError, ValueError, TypeError):
+    except OSError, ValueError, TypeError:
         return {}
 
 

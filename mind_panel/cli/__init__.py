@@ -2,7 +2,7 @@
 
 Each command is a module here with ``add_arguments(parser)`` and ``execute(args)``, which may
 return an exit status. Only the chosen command's module is imported, and it imports the numerical
-libraries inside ``execute``, so help answers at once.
+libraries lazily, so help answers at once.
 """
 
 import argparse
@@ -15,6 +15,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from io import TextIOWrapper
 from typing import Any, NoReturn
+lazy from importlib.metadata import version
 
 from mind_panel.cli.console import explained, finish, warn
 
@@ -44,8 +45,6 @@ class _Parser(argparse.ArgumentParser):
 
 class _Version(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: Any) -> None:
-        from importlib.metadata import version
-
         print(f"mind-panel {version('mind-panel')}")
         parser.exit()
 

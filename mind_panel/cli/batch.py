@@ -9,6 +9,8 @@ import argparse
 
 from mind_panel.cli import inputs, outputs, workers
 from mind_panel.cli.console import reporter, warn
+lazy from mind_panel.batch.traits import run_batch
+lazy from mind_panel.io.files import check_writable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,9 +23,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     progress = reporter(args.quiet)
-
-    from mind_panel.batch.traits import run_batch
-    from mind_panel.io.files import check_writable
 
     plan = inputs.plan_from(args)
     traits, also = plan.study(), outputs.asked_for(args)

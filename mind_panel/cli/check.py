@@ -9,6 +9,7 @@ import argparse
 
 from mind_panel.cli import inputs
 from mind_panel.input_kinds import READERS
+lazy from mind_panel import io
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,8 +21,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> None:
-    from mind_panel import io
-
     (named,) = args.inputs
     if len(named.files) == 1:
         named.role = "eds"

@@ -5,6 +5,8 @@ import threading
 import time
 from collections.abc import Callable
 
+lazy from mind_panel.io.errors import NeedsOption
+
 PATIENCE = 2.0
 """Seconds of work before progress is written to a log. A terminal shows it from the start."""
 _waiting: list[threading.Timer] = []
@@ -17,8 +19,6 @@ def warn(message: str) -> None:
 
 def explained(error: Exception) -> str:
     """Return an error's message, with how to give any option that it asks for."""
-    from mind_panel.io.errors import NeedsOption
-
     if not isinstance(error, NeedsOption):
         return str(error)
     if error.option in ("rank_by", "best"):

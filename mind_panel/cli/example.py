@@ -7,6 +7,8 @@ mind-panel serve height/ukb_height_chr22.fastGWA.gz --genes GRCh37
 import argparse
 
 from mind_panel.cli import inputs
+lazy from mind_panel import examples
+lazy from mind_panel.io.files import atomic, refuse_existing
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,9 +19,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> None:
-    from mind_panel import examples
-    from mind_panel.io.files import atomic, refuse_existing
-
     file = examples.height_file()
     path = args.out / file.filename
     if not args.force:

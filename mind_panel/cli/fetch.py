@@ -11,6 +11,15 @@ and name the copy in MIND_PANEL_MIRROR.
 import argparse
 
 from mind_panel.cli.console import reporter, warn
+lazy from mind_panel.public_data import (
+    ENTRIES,
+    Unavailable,
+    catalogue,
+    download,
+    downloading,
+    entry,
+)
+lazy from mind_panel.public_data.prepare import prepared
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,8 +36,6 @@ def execute(args: argparse.Namespace) -> int:
 
 
 def _list(words: str) -> int:
-    from mind_panel.public_data import ENTRIES, catalogue
-
     found = [ENTRIES[name] for name in catalogue(words)["name"]]
     for one in found:
         print(f"public:{one.name} ({one.kind}, {one.size / 1e6:.2f} MB)")
@@ -40,9 +47,6 @@ def _list(words: str) -> int:
 
 def _fetch(names: list[str], quiet: bool) -> int:
     """Fetch every entry that can be had, and report each different failure once."""
-    from mind_panel.public_data import ENTRIES, Unavailable, download, downloading, entry
-    from mind_panel.public_data.prepare import prepared
-
     asked = [entry(name) for name in names] or list(ENTRIES.values())
     wanted = dict.fromkeys([*asked, *(ENTRIES[name] for one in asked for name in one.helpers)])
     ready, failures = [], dict[str, None]()

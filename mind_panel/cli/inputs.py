@@ -6,13 +6,14 @@ import tomllib
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mind_panel.input_kinds import FILE_OPTIONS, INPUTS
-
-if TYPE_CHECKING:
-    from mind_panel.analysis.output.plan import Plan
-    from mind_panel.model import Source
+lazy from mind_panel.analysis.output.plan import ROLES, Plan
+lazy from mind_panel.analysis.output.saved import is_saved, read_plan
+lazy from mind_panel.io.table.sources import locate, name_of
+lazy from mind_panel.model import InputError, Source
+lazy from mind_panel.public_data.naming import PREFIX
 
 _DIRECTIONS = ("low", "high", "abs", "any", "categories")
 SEVERAL: dict[str, Any] = {"action": "extend", "nargs": "+", "default": []}
@@ -126,10 +127,8 @@ def add_arguments(parser: argparse.ArgumentParser, study: str | None = None) -> 
     parser.add_argument("-q", "--quiet", action="store_true", help="show no progress")
 
 
-def source_from(named: Named) -> "Source":
+def source_from(named: Named) -> Source:
     """Return how to read an input. An EDS's ``FILE:COLUMN:BEST`` becomes its options."""
-    from mind_panel.io.table.sources import locate
-
     files, options = named.files, named.options
     if named.role == "eds":
         file, ranking = _split_ranking(files[0])
@@ -145,8 +144,6 @@ def path(text: str) -> Path:
 
 def _split_ranking(text: str) -> tuple[str, dict[str, str]]:
     """Split after the longest part that names a file, since both halves may hold colons."""
-    from mind_panel.public_data.naming import PREFIX
-
     parts = text.split(":")
     files = (n for n in range(len(parts), 0, -1) if path(":".join(parts[:n])).exists())
     n = 2 if text.startswith(PREFIX) else next(files, 1)
@@ -156,11 +153,8 @@ def _split_ranking(text: str) -> tuple[str, dict[str, str]]:
     return ":".join(parts[:n]), {key: value for key, value in ranking.items() if value}
 
 
-def plan_from(args: argparse.Namespace) -> "Plan":
+def plan_from(args: argparse.Namespace) -> Plan:
     """Return the analysis that the arguments describe. They add to or override an analysis.toml."""
-    from mind_panel.analysis.output.plan import ROLES
-    from mind_panel.model import InputError
-
     plan, given = _saved_plan(args.inputs)
     roles = [named.role for named in given if named.role in ROLES]
     if twice := [role for role in roles if roles.count(role) > 1]:
@@ -182,10 +176,8 @@ def plan_from(args: argparse.Namespace) -> "Plan":
     )
 
 
-def _named_apart(eds: list["Source"]) -> list["Source"]:
+def _named_apart(eds: list[Source]) -> list[Source]:
     """Add the column to the default name of EDSs that would otherwise share one."""
-    from mind_panel.io.table.sources import name_of
-
     stems = Counter(map(name_of, eds))
     return [
         replace(one, options={"name": f"{name_of(one)}_{one.options['rank_by']}", **one.options})
@@ -195,12 +187,8 @@ def _named_apart(eds: list["Source"]) -> list["Source"]:
     ]
 
 
-def _saved_plan(given: list[Named]) -> tuple["Plan", list[Named]]:
+def _saved_plan(given: list[Named]) -> tuple[Plan, list[Named]]:
     """Return the analysis.toml among the study's files, or an empty plan, and the other inputs."""
-    from mind_panel.analysis.output.plan import Plan
-    from mind_panel.analysis.output.saved import is_saved, read_plan
-    from mind_panel.model import InputError
-
     study = next((named for named in given if named.role == "study"), Named("study", []))
     saved = [file for file in study.files if is_saved(path(file))]
     if not saved:

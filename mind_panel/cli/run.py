@@ -11,6 +11,10 @@ import argparse
 
 from mind_panel.cli import inputs, outputs
 from mind_panel.cli.console import reporter, warn
+lazy from mind_panel.analysis.output import results, saved
+lazy from mind_panel.analysis.selection import select
+lazy from mind_panel.cli.summary import summary
+lazy from mind_panel.report.outputs import writers
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,11 +24,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> None:
     progress = reporter(args.quiet)
-
-    from mind_panel.analysis.output import results, saved
-    from mind_panel.analysis.selection import select
-    from mind_panel.cli.summary import summary
-    from mind_panel.report.outputs import writers
 
     plan = inputs.plan_from(args)
     files = writers(outputs.asked_for(args))

@@ -10,6 +10,9 @@ from typing import Any
 
 from mind_panel.cli import inputs
 from mind_panel.cli.console import finish, reporter, warn
+lazy from mind_panel.analysis.selection import select
+lazy from mind_panel.ui.demo import demo_fit
+lazy from mind_panel.ui.serving.server import Server
 
 _PANEL_OPTIONS = (
     "basic-auth", "basic-login-template", "cookie-secret", "cookie-path", "oauth-provider",
@@ -60,10 +63,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> None:
     progress = reporter(args.quiet)
-
-    from mind_panel.analysis.selection import select
-    from mind_panel.ui.demo import demo_fit
-    from mind_panel.ui.serving.server import Server
 
     server = Server(
         args.address,

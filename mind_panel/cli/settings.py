@@ -6,14 +6,14 @@ Give one as --set KEY=VALUE, under [settings] in analysis.toml, or as a keyword 
 import argparse
 import textwrap
 
+lazy from mind_panel.settings import EdsSettings, Settings
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """This command takes no arguments."""
 
 
 def execute(args: argparse.Namespace) -> None:
-    from mind_panel.settings import EdsSettings, Settings
-
     own = EdsSettings.keys()
     common = [key for key in Settings.keys() if key not in [*own, "eds"]]  # noqa: SIM118
     for title, keys in {"The analysis": common, "Every EDS, or one as eds.NAME.KEY": own}.items():

@@ -21,6 +21,7 @@ from mind_panel.io.files import refuse_existing, refuse_inputs, write_text
 from mind_panel.model import InputError
 from mind_panel.validate.result import ValidationResult
 from mind_panel.validate.validations import VALIDATIONS, Subject
+lazy from mind_panel.plots.validation import page
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -102,8 +103,6 @@ def _check(args: argparse.Namespace, names: list[str], read: list[Path]) -> None
 
 
 def _write(result: ValidationResult, args: argparse.Namespace, read: list[Path]) -> None:
-    from mind_panel.plots.validation import page
-
     tables = {result.file_name(args.analysis, table): table for table in result.tables}
     names = [*tables, f"{args.analysis}.html"]
     _check(args, names, read)

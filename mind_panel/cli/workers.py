@@ -4,6 +4,8 @@ import argparse
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager
 
+lazy from mind_panel.batch.executors import executor
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add ``--workers`` and ``--dask``."""
@@ -16,6 +18,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def executor_from(args: argparse.Namespace) -> AbstractContextManager[Executor]:
     """Return the executor that the arguments ask for, to use in a ``with`` block."""
-    from mind_panel.batch.executors import executor
-
     return executor(args.workers, args.dask)

@@ -29,7 +29,7 @@ class Alleles:
     """Which kinds are not a change of one base."""
 
     @classmethod
-    def of(cls, table: pd.DataFrame, rows: Ints) -> "Alleles":
+    def of(cls, table: pd.DataFrame, rows: Ints) -> Alleles:
         """Read the alleles of a table's ``rows``."""
         sides = [_spellings(table, name, rows) for name in ("effect_allele", "other_allele")]
         kind, *spelling = _pairs(sides[0][0], sides[1][0])
@@ -41,7 +41,7 @@ class Alleles:
         long = np.asarray(pc.match_substring_regex(text, "^([ID-]|[ACGT]{2,})$")).reshape(2, -1)
         return cls(kind, forward.reshape(2, -1), reverse.reshape(2, -1), long[0] | long[1])
 
-    def of_kinds(self, kinds: Ints) -> "Alleles":
+    def of_kinds(self, kinds: Ints) -> Alleles:
         """Return a row for each of these kinds."""
         own = self.forward[:, kinds], self.reverse[:, kinds], self.long[kinds]
         return Alleles(np.arange(kinds.size), *own)

@@ -139,7 +139,7 @@ class StudyIndex:
         return id_kind(self.genes.table["gene"])[0].species != "mouse"
 
     @cached_property
-    def members(self) -> tuple["StudyIndex", Ints]:
+    def members(self) -> tuple[StudyIndex, Ints]:
         """For a study of genes, the index of its `with_members`, and the study row of each."""
         names, rows = with_members(self.study.table)
         has_groups = rows.size > len(self)

@@ -29,7 +29,7 @@ class Runs:
     def at(self, places: Ints) -> Ints:
         """Return the segments of some of the markers, given their place keys."""
         begins = self.by_place.keys[self.edges[:-1]]
-        return np.append(-1, self.number)[np.searchsorted(begins, places, side="right")]
+        return np.insert(self.number, 0, -1)[np.searchsorted(begins, places, side="right")]
 
 
 def segments(by_place: Sorted, start: Ints, end: Ints, *, name: str) -> tuple[Runs, csr_array]:

@@ -142,7 +142,7 @@ class Sorted:
     rows: Ints
 
     @classmethod
-    def of(cls, keys: NDArray[Any]) -> "Sorted":
+    def of(cls, keys: NDArray[Any]) -> Sorted:
         """Sort keys, quickly where they are hashes or nearly in order already."""
         if keys.dtype == np.uint64:
             # Sorting values is several times faster than argsort, so the row rides in the low bits.
@@ -169,7 +169,7 @@ class Sorted:
         """Return the slice bounds of the keys from ``low`` to ``high``, both included."""
         return np.searchsorted(self.keys, low), np.searchsorted(self.keys, high, side="right")
 
-    def join(self, other: "Sorted") -> tuple[Ints, Ints]:
+    def join(self, other: Sorted) -> tuple[Ints, Ints]:
         """Return every pair of rows, ours and the other's, that have the same key."""
         if not self.keys.size:
             return self.rows, self.rows

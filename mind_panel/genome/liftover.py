@@ -8,7 +8,6 @@ import gzip
 from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -17,8 +16,6 @@ from mind_panel.genome import intervals
 from mind_panel.genome.alleles import other_strand
 from mind_panel.genome.keys import LAST_POSITION, place_keys, places_of, span_keys
 from mind_panel.model import Bools, Genes, InputError, Ints, Note, Table
-
-T = TypeVar("T", bound=Table)
 
 CHROMOSOMES = (*map(str, range(1, 23)), "X", "Y", "MT")
 """Only these are lifted, from and to. A patch or an alternative haplotype repeats one of them."""
@@ -58,7 +55,7 @@ def read_chain(path: Path) -> Chain:
         chains = [chain.partition("\n") for chain in f"\n{text}".split("\nchain")[1:]]
         found = [_blocks(header.split(), body) for header, _, body in chains]
         old, start, size, new, position, step = np.concatenate(found, axis=1)
-    except (OSError, EOFError, ValueError):
+    except OSError, EOFError, ValueError:
         raise InputError(f"{path.name}: it cannot be read as a chain file. Get it again.") from None
     first = place_keys(_named(old), start)
     low, high, block = intervals.divide(first, first + size - 1, size, name=path.name)
@@ -90,7 +87,7 @@ def _named(codes: Ints) -> pd.Series:
     return pd.Series(named).cat.remove_unused_categories()
 
 
-def lift(data: T, chain: Chain, build: str) -> T:
+def lift[T: Table](data: T, chain: Chain, build: str) -> T:
     """Return a study, an EDS, genes or regions on the ``build`` to which a chain leads.
 
     A marker that has no place on the new build stays, without a position, so that it can still
@@ -146,7 +143,7 @@ def _lift_spans(table: pd.DataFrame, chain: Chain) -> tuple[pd.DataFrame, Bools]
     return rows.assign(chr=chromosome, start=low[kept], end=high[kept]), kept
 
 
-def _with_rows(data: T, table: pd.DataFrame, kept: Bools, reason: str) -> T:
+def _with_rows[T: Table](data: T, table: pd.DataFrame, kept: Bools, reason: str) -> T:
     if not kept.any():
         raise InputError(f"{data.name}: none of its rows could be lifted. Check its build.")
     dropped = Counter(data.account.dropped) + Counter({reason: len(kept) - len(table)})

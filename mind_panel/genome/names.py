@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -12,8 +12,6 @@ import pyarrow.compute as pc
 
 from mind_panel.genome.keys import as_text, span_keys
 from mind_panel.model import Bools, Genes, Ints
-
-T = TypeVar("T")
 
 UNKNOWN, AMBIGUOUS = -1, -2
 NAME_COLUMNS = ("id", "other_id")
@@ -66,7 +64,7 @@ def with_members(table: pd.DataFrame) -> tuple[pd.DataFrame, Ints]:
     return pd.concat(names, ignore_index=True), np.concatenate(rows)
 
 
-class Resolved(Generic[T]):
+class Resolved[T]:
     """What a function makes of a table's names, remembered for tables that have the same names.
 
     The members of a family, such as the tissues of an atlas, then look their genes up only once.

@@ -31,7 +31,7 @@ class Segments:
     """Segments × entries. None where each segment is one entry, of the same number."""
 
     @classmethod
-    def of_spans(cls, index: StudyIndex, start: Ints, end: Ints, *, name: str) -> "Segments":
+    def of_spans(cls, index: StudyIndex, start: Ints, end: Ints, *, name: str) -> Segments:
         """Cut a study of markers by entries that span these places."""
         runs, holders = intervals.segments(index.by_place, start, end, name=name)
         return cls(index, runs, holders.shape[0], holders)
@@ -39,7 +39,7 @@ class Segments:
     @classmethod
     def of_nearest(
         cls, index: StudyIndex, start: Ints, end: Ints, margin: float, *, name: str
-    ) -> "Segments":
+    ) -> Segments:
         """Cut a study of markers so that each has one holder, as `intervals.nearest` chooses."""
         low, high, owner = intervals.nearest(start, end, margin, name=name)
         runs, pieces = intervals.segments(index.by_place, low, high, name=name)
@@ -50,7 +50,7 @@ class Segments:
         return cls(index, runs, count, holders)
 
     @classmethod
-    def of_genes(cls, index: StudyIndex, margin: float) -> "Segments":
+    def of_genes(cls, index: StudyIndex, margin: float) -> Segments:
         """Cut a study of markers by all its genes, which are entries in `GeneIndex.order`."""
         assert index.genes is not None
         if (kept := index.gene_segments.get(margin)) is None:

@@ -68,7 +68,11 @@ def members_of_sets(source: Source, chosen: Sequence[str], encoding: str | None)
     links = asked.merge(known[["key", "set"]].drop_duplicates(), how="left")
     for wanted, key in links.loc[links["set"].isna(), ["asked", "key"]].to_numpy():
         near = known[known["key"].str.contains(key, regex=False)].drop_duplicates("set")
-        shown = map(set_label, *(near if len(near) else sets)[["set", "description"]].to_numpy().T)
+        shown = map(
+            set_label,
+            *(near if len(near) else sets)[["set", "description"]].to_numpy().T,
+            strict=True,
+        )
         raise needs_option(
             f"{sources.files_of(source)[0].name}: there is no set {wanted!r}. "
             f"It has {listed(shown, 5)}",

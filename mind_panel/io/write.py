@@ -18,6 +18,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet
 from pandas.api.types import infer_dtype, is_object_dtype
+lazy import xlsxwriter
 
 from mind_panel.io.files import PARTIAL, atomic
 from mind_panel.model import Floats, InputError
@@ -221,8 +222,6 @@ def _write_delimited(table: Pieces, path: Path, delimiter: str) -> None:
 
 
 def _write_workbook(table: Pieces, path: Path, about: Mapping[str, str]) -> None:
-    import xlsxwriter
-
     def fill(sheet: Any, row: int, values: Any, style: Any = None) -> None:
         for column, value in enumerate(values):
             if isinstance(value, bool):

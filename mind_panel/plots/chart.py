@@ -1,9 +1,7 @@
 """What the figures that are drawn again and again share: a memory, and a zoomed window."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
-
-T = TypeVar("T")
+from typing import Any, NamedTuple
 
 
 class Window(NamedTuple):
@@ -25,7 +23,7 @@ class Chart:
     def __init__(self) -> None:
         self._kept: dict[str, tuple[object, Any]] = {}
 
-    def cached(self, slot: str, key: object, make: Callable[[], T]) -> T:
+    def cached[T](self, slot: str, key: object, make: Callable[[], T]) -> T:
         """Return what ``make`` gave last time in this slot, if the key is still the same."""
         if slot not in self._kept or self._kept[slot][0] != key:
             self._kept[slot] = key, make()

@@ -10,6 +10,7 @@ from mind_panel.analysis.selection import Selection
 from mind_panel.io.files import atomic, safe_name
 from mind_panel.model import InputError
 from mind_panel.plots.gallery import for_print
+lazy from mind_panel.plots.printing import write  # Matplotlib takes a second to load.
 
 FORMATS = ("pdf", "svg", "png")
 
@@ -23,8 +24,6 @@ def save(
     or set beside others (``+``). ``width`` and ``height`` are in mm. By default a figure takes one
     column of a journal, 89 mm, and the Manhattan and locus plots take two, 183 mm.
     """
-    from mind_panel.plots.printing import write  # Matplotlib takes a second to load.
-
     path = Path(path)
     if path.suffix[1:].lower() not in FORMATS:
         raise InputError(f"{path}: a figure's name must end in .pdf, .svg or .png.")

@@ -18,6 +18,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 import platformdirs
+lazy import requests
 
 from mind_panel.model import InputError, Progress
 from mind_panel.public_data.entries import Entry, File
@@ -172,7 +173,7 @@ def _download(entry: Entry, file: File) -> Iterator[int]:
             )
 
 
-def _from_folder(label: str, folder: Path, file: File) -> Generator[bytes, None, None]:
+def _from_folder(label: str, folder: Path, file: File) -> Generator[bytes]:
     if not folder.is_dir():
         raise Unreachable(f"{folder}: there is no such folder. Correct MIND_PANEL_MIRROR.")
     try:
@@ -185,9 +186,7 @@ def _from_folder(label: str, folder: Path, file: File) -> Generator[bytes, None,
         ) from None
 
 
-def _from_host(label: str, url: str) -> Generator[bytes, None, None]:
-    import requests
-
+def _from_host(label: str, url: str) -> Generator[bytes]:
     try:
         response = requests.get(url, stream=True, timeout=TIMEOUT)
     except requests.RequestException:

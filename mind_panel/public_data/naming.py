@@ -6,7 +6,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import wraps
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
+
+lazy from pyarrow.parquet import read_schema
 
 from mind_panel.model import EDS, InputError, Note, Source, Table
 from mind_panel.public_data.download import Unavailable, downloading
@@ -17,7 +19,6 @@ from mind_panel.public_data.steps import GENE_NAMES
 PREFIX = "public:"
 CREDIT, INCOMPLETE = "credit", "public data missing"
 """The kinds of the notes that an entry brings."""
-Reader = TypeVar("Reader", bound=Callable[..., Any])
 
 
 def entry_named(data: object) -> str:
@@ -55,15 +56,13 @@ def member_of(source: Source) -> tuple[str, str]:
 
 def members_of(named: Entry) -> list[str]:
     """Return the names of the tissues, cell types or gene sets that an entry holds."""
-    from pyarrow.parquet import read_schema
-
     path = prepared(named).path
     if named.kind == "gene sets":
         return [line.partition("\t")[0] for line in path.read_text("utf-8").splitlines()]
     return [column for column in read_schema(path).names if column not in GENE_NAMES]
 
 
-def accepts_public(reader: Reader) -> Reader:
+def accepts_public[Reader: Callable[..., Any]](reader: Reader) -> Reader:
     """Let a reader, which must be named read_KIND or read_KIND_each, take ``public:NAME``.
 
     It then reads the prepared file with the entry's own options. What it returns carries the

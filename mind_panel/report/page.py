@@ -6,6 +6,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+lazy import jinja2
+
 from mind_panel.analysis.output.plan import Plan
 from mind_panel.analysis.selection import Selection
 from mind_panel.analysis.summaries.credible import ONE_CAUSE
@@ -16,14 +18,12 @@ from mind_panel.analysis.summaries.units import as_loci, as_markers
 from mind_panel.io.files import refuse_inputs, write_text
 from mind_panel.report import tables
 from mind_panel.report.methods import methods
+lazy from mind_panel.plots.embedding import scripts
+lazy from mind_panel.plots.gallery import gallery
 
 
 def write_report(selection: Selection, path: str | Path) -> None:
     """Write a self-contained HTML report: the lists, every EDS tried, figures and methods."""
-    # Loaded here, so that the methods paragraph needs no plotting library.
-    from mind_panel.plots.embedding import scripts
-    from mind_panel.plots.gallery import gallery
-
     refuse_inputs([Path(path)], Plan.of(selection).paths())
     fit, markers, exhibits = selection.fit, as_markers(selection), list(gallery(selection))
     loci = as_loci(selection) if has_loci(fit) else None
@@ -58,8 +58,6 @@ def _interval(markers: Selection) -> str:
 
 @cache
 def _template() -> Any:
-    import jinja2
-
     return jinja2.Environment(
         loader=jinja2.PackageLoader("mind_panel", "report"),
         autoescape=True,

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import asdict
 from functools import lru_cache
-from types import MappingProxyType
 from typing import Any, ClassVar, Self
 
 import param
@@ -50,7 +49,7 @@ class EdsSettings(EdsChoices):
                 value = value if isinstance(declared, param.Integer) else float(value)
             if value is not declared.default:
                 setattr(self, key, value)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise InputError(f"{key} cannot be {value!r}: give {_allowed(declared)}.") from None
 
     def __setattr__(self, key: str, value: Any) -> None:
@@ -105,10 +104,10 @@ class Settings(SelectionChoices, GwasChoices, FitChoices, EdsSettings):
         if key == "eds":
             checked = {name: (EdsSettings(**own), own) for name, own in value.items() if own}
             value = {
-                name: MappingProxyType({k: getattr(valid, k) for k in own})
+                name: frozendict({k: getattr(valid, k) for k in own})
                 for name, (valid, own) in checked.items()
             }
-            value = MappingProxyType(value)
+            value = frozendict(value)
         elif key == "model" and isinstance(value, Mapping):
             value = TwoGroup(null=value.get("null", ()), alt=value.get("alt", ()))
         elif key == "thresholds":
@@ -237,7 +236,7 @@ def _thresholds(value: Any) -> tuple[float, ...]:
         cuts = {float(d) for d in (value if isinstance(value, Iterable) else [value])}
         if all(0 < d <= 30 for d in cuts):
             return tuple(sorted(cuts))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pass
     raise InputError(f"thresholds cannot be {value!r}: give cut-offs on |z| between 0 and 30.")
 

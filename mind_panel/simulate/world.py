@@ -94,7 +94,8 @@ def _genome(design: Design) -> World:
     rng, m = stream(design, "genome"), design.markers
     lengths = _CHROMOSOME_MB * min(1e6, m * _MARKER_SPACING / _CHROMOSOME_MB.sum())
     edges = np.append(0, lengths.cumsum()).astype(np.int64)
-    place = _scatter(rng, m, edges[-1])
+    length = int(edges[-1])
+    place = _scatter(rng, m, length)
     chromosome, pos = _locate(place, edges)
     base = rng.integers(4, size=m, dtype=np.int8)
     markers = pd.DataFrame(
@@ -109,8 +110,8 @@ def _genome(design: Design) -> World:
         }
     )
 
-    count = max(10, edges[-1] // _GENE_SPACING)
-    gene_place = _scatter(rng, count, edges[-1])
+    count = max(10, length // _GENE_SPACING)
+    gene_place = _scatter(rng, count, length)
     gene_chromosome, start = _locate(gene_place, edges)
     end = start + rng.lognormal(np.log(25_000), 0.8, count).astype(np.int32)
     genes = {"id": _numbered("GENE", count), "chr": gene_chromosome, "start": start, "end": end}

@@ -3,14 +3,13 @@
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mind_panel.model import Bools, Floats, Ints
 
-_Result = TypeVar("_Result")
 _STEP = 131_072
 """A thread's piece is longer than the cache would like, so that it seldom waits for the others."""
 _THREADS = min(os.cpu_count() or 1, 4)
@@ -21,7 +20,7 @@ def chunks(size: int, step: int = 32_768) -> Iterator[slice]:
     return (slice(start, start + step) for start in range(0, size, step))
 
 
-def by_chunk(work: Callable[[slice], _Result], size: int, step: int = _STEP) -> list[_Result]:
+def by_chunk[Result](work: Callable[[slice], Result], size: int, step: int = _STEP) -> list[Result]:
     """Return the result for each slice of ``size`` items, in order. Threads share a long job."""
     if size <= max(step, 2 * _STEP):
         return [work(part) for part in chunks(size, step)]
@@ -29,7 +28,7 @@ def by_chunk(work: Callable[[slice], _Result], size: int, step: int = _STEP) -> 
         return list(threads.map(work, chunks(size, step)))
 
 
-def by_thread(work: Callable[[slice], _Result], size: int) -> list[_Result]:
+def by_thread[Result](work: Callable[[slice], Result], size: int) -> list[Result]:
     """Return the result for each of a few long slices, for work that is costly to set up."""
     return by_chunk(work, size, max(-(-size // _THREADS), _STEP))
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from scipy.optimize import brentq, minimize_scalar, nnls
@@ -187,7 +187,7 @@ class Likelihood:
             odds, best = tried, value
         return odds
 
-    def best_squeeze(self) -> tuple["Likelihood", Floats]:
+    def best_squeeze(self) -> tuple[Likelihood, Floats]:
         """Return the likelihood with the `squeeze` that the data clearly ask for, and its odds."""
         best, odds = plain = self, self.maximise()
         rows = self.histogram
@@ -199,14 +199,14 @@ class Likelihood:
             best, odds = tried, own
         return (best, odds) if best(odds) > self(plain[1]) + SQUEEZE_GAIN else plain
 
-    def doubting(self, odds: Floats, part: float) -> tuple["Likelihood", Floats]:
+    def doubting(self, odds: Floats, part: float) -> tuple[Likelihood, Floats]:
         """Move a part of the `WEAK` effects into the null. The fit to the data stays the same."""
         doubted = odds * part * (self._sizes < WEAK)
         null = 1 + doubted.sum()
         background = _COMPONENTS[self.shape] @ doubted / null
         return replace(self, background=background), (odds - doubted) / null
 
-    def undoubted(self) -> "Likelihood":
+    def undoubted(self) -> Likelihood:
         """Return the likelihood whose null is N(0, 1) alone."""
         return replace(self, background=np.zeros(MEANS.size))
 
@@ -274,7 +274,7 @@ class Likelihood:
         peak = plain.maximise()
 
         def pulled(pull: float) -> Floats:
-            known = {"pseudo_effects" if up else "pseudo_null": np.exp(pull)}
+            known: dict[str, Any] = {"pseudo_effects" if up else "pseudo_null": np.exp(pull)}
             return replace(plain, **known).maximise(peak)
 
         def slack(pull: float) -> float:
@@ -285,7 +285,7 @@ class Likelihood:
             return float(up)
         return self.model(pulled(brentq(slack, -7, strongest, xtol=0.02))).share
 
-    def resampled(self, rng: np.random.Generator) -> "Likelihood":
+    def resampled(self, rng: np.random.Generator) -> Likelihood:
         """Return a bootstrap replicate, whose noise allows for the design effect."""
         drawn = rng.poisson(self.histogram.counts / self.design_effect) * self.design_effect
         return replace(self, histogram=replace(self.histogram, counts=drawn.astype(float)))

@@ -67,7 +67,7 @@ class Histogram:
     ) -> Self:
         """Count the first ``markers`` by z and by the levels of their shift, s and d."""
         edges, bin_of_cell = _bins(statistics)
-        axes = shift, size, direction = list(map(_Axis, said, _STEPS))
+        axes = shift, size, direction = list(map(_Axis, said, _STEPS, strict=True))
         shape = (*(axis.levels for axis in axes), edges.size - 1)
 
         def tally(share: slice) -> Ints:
@@ -89,7 +89,9 @@ class Histogram:
         *level, filled = np.unravel_index(rows, shape)
         # A level's middle, unlike its mean, does not depend on the choice of effect allele.
         values = shift.means(sample), size.means(sample), direction.middles()
-        return cls(edges, filled, counts[rows].astype(float), *map(np.take, values, level))
+        return cls(
+            edges, filled, counts[rows].astype(float), *map(np.take, values, level, strict=True)
+        )
 
     def with_missing(self, missing: int) -> Self:
         """Add tests that the table left out, as nulls with z = 0 and priors like the others'."""

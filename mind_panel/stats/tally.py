@@ -64,7 +64,7 @@ class Layout:
             np.add.at(sums, self.merge[part].astype(np.intp), added)
         return sums
 
-    def tally(self, counts: NDArray[Any] | None, values: NDArray[Any]) -> "Tally":
+    def tally(self, counts: NDArray[Any] | None, values: NDArray[Any]) -> Tally:
         """Return the tally of items that hold so many markers (or one), with these sums."""
         return Tally(replace(self, merge=None), self.sum(counts), self.sum(values))
 

@@ -114,7 +114,7 @@ class Statistics:
     def cell(self) -> Ints:
         return cells(self.z)
 
-    def at(self, places: Ints) -> "Statistics":
+    def at(self, places: Ints) -> Statistics:
         """Return some of the statistics."""
         return Statistics(self.z[places], self.intervals)
 

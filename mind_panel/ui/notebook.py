@@ -7,6 +7,9 @@ from typing import Any
 
 import holoviews as hv
 import panel as pn
+lazy from IPython import get_ipython
+lazy from IPython.display import publish_display_data
+lazy from IPython.utils.capture import capture_output
 
 from mind_panel.ui.runner import at_once
 
@@ -33,10 +36,6 @@ class _Scripts:
 
     def send(self, extension: Callable[[], object], *, again: bool = False) -> None:
         """Put what an extension displays into the running cell, unless another cell has it."""
-        from IPython import get_ipython
-        from IPython.display import publish_display_data
-        from IPython.utils.capture import capture_output
-
         shell = get_ipython()
         if not hasattr(shell, "kernel"):
             extension()

@@ -51,7 +51,7 @@ def html_table(frame: pd.DataFrame, current: Iterable[int] = ()) -> str:
     marked = set(current)
     body = "".join(
         f'<tr class="{"current" if at in marked else ""}">'
-        + "".join(map(cell, row, numeric))
+        + "".join(map(cell, row, numeric, strict=True))
         + "</tr>"
         for at, row in enumerate(frame.itertuples(index=False))
     )

@@ -5,7 +5,7 @@ import logging
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -22,7 +22,7 @@ log = logging.getLogger("mind_panel")
 PATIENCE = 0.4
 """Seconds that a job may take before the page says that it is working."""
 _waiting = ContextVar("waiting", default=False)
-_runners: "WeakSet[Runner]" = WeakSet()
+_runners: WeakSet[Runner] = WeakSet()
 
 
 @contextmanager
@@ -88,10 +88,7 @@ class Runner(param.Parameterized):
         """Run ``work(progress)``; then, on the page, ``done(result)`` or ``failed(message)``."""
         self._job = job = _Job(pn.state.curdoc)
         self.busy = True
-        try:
-            loop = None if _waiting.get() else asyncio.get_running_loop()
-        except RuntimeError:
-            loop = None
+        loop = None if _waiting.get() else _event_loop()
         late = threading.Event()
 
         def on_page(callback: Callable[[], None]) -> None:
@@ -128,7 +125,7 @@ class Runner(param.Parameterized):
             self.wait()
         else:
             future.add_done_callback(lambda _: on_page(lambda: self._deliver(job)))
-            loop.call_later(PATIENCE, overdue)
+            loop.call_soon_threadsafe(loop.call_later, PATIENCE, overdue)
 
     def works_for(self, document: Document | None) -> bool:
         """Say whether a job that this page asked for is yet to deliver."""
@@ -164,6 +161,16 @@ class Runner(param.Parameterized):
             finally:
                 if self._job is None:
                     self.param.update(busy=False, status="")
+
+
+def _event_loop() -> asyncio.AbstractEventLoop | None:
+    """Return the loop behind the running code. Bokeh builds pages and handles clicks on threads."""
+    with suppress(RuntimeError):
+        return asyncio.get_running_loop()
+    page: Any = pn.state.curdoc
+    server = page.session_context.server_context if is_served() else None
+    loop = server and server.application_context.io_loop
+    return getattr(loop, "asyncio_loop", loop)
 
 
 def is_served() -> bool:

@@ -159,9 +159,10 @@ class ExplorerState(Exploring):
 
     def copy(self) -> Self:
         """Return the same work, with the changes under way, in a state that nothing watches."""
+        pending = self._pending  # Before the fit, which another thread may be about to replace.
         twin = type(self)(self.fit, **values_of(self, _OWN))
-        if self._pending:
-            twin._start([Change(change.values, None) for change in self._pending])
+        if pending:
+            twin._start([Change(change.values, None) for change in pending])
         return twin
 
     def picked_set(self, name: str = "picked") -> Selection:
@@ -205,7 +206,6 @@ class ExplorerState(Exploring):
         self._show(asked(self.fit, self._pending)[1], self.fit)
 
     def _publish(self, outcome: Outcome) -> None:
-        self._pending = []
         old, fit = self.fit, outcome.selection.fit
         values: dict[str, Any] = {}
         if outcome.error:
@@ -217,7 +217,9 @@ class ExplorerState(Exploring):
             self._before = old if worth_keeping(old, fit) else None
         if fit.study is not old.study:
             values |= {"focus": None, "picked": NO_ROWS, "found": NO_ROWS, "listing": "selected"}
-        self._show(fit.settings, fit, **values)
+        with param.parameterized.batch_call_watchers(self):
+            self._show(fit.settings, fit, **values)
+            self._pending = []
 
     def _show(self, settings: Settings, of: Fit, /, **values: Any) -> None:
         """Give the parameters these settings, for the EDSs of a fit, and any other values."""

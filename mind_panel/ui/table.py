@@ -105,7 +105,7 @@ class Table(pn.viewable.Viewer):
         body = "".join(
             f'<tr data-act="row {row}" class="{"current" * (row == self.current)}">'
             + self._box(f"tick {row}", row in self.ticked, "Tick this row")
-            + "".join(map(cell, values, numeric, patterns))
+            + "".join(map(cell, values, numeric, patterns, strict=True))
             + "</tr>"
             for row, *values in frame.itertuples()
         )

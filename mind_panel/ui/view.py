@@ -1,6 +1,6 @@
 """The base class of every panel."""
 
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import panel as pn
 import param
@@ -12,8 +12,6 @@ from mind_panel.ui.parts import Status, stack
 from mind_panel.ui.pulse import pulse_if_first
 from mind_panel.ui.runner import Runner, explain
 from mind_panel.ui.state import ExplorerState, Snapshot
-
-V = TypeVar("V", bound="View")
 
 
 class View(Shown):
@@ -75,7 +73,7 @@ class View(Shown):
             self._failed,
         )
 
-    def nest(self, kind: type[V], **choices: Any) -> V:
+    def nest[V: View](self, kind: type[V], **choices: Any) -> V:
         """Return another view of the same state, which is on show whenever this one is."""
         return kind(self.state, active=self.param.active, **choices)
 

@@ -21,7 +21,7 @@ from scipy.stats import norm
 
 from mind_panel.analysis.fitting.fit import Fit, fit
 from mind_panel.genome.matching import align
-from mind_panel.model import Floats, InputError, Progress, Study
+from mind_panel.model import Bools, Floats, InputError, Progress, Study
 from mind_panel.stats.twogroup import Statistics, symmetric
 from mind_panel.validate.result import ValidationResult
 
@@ -103,7 +103,7 @@ class _Side:
     """The Hermite coefficients of h without an effect, and what a positive effect adds to them."""
 
     @classmethod
-    def of(cls, fitted: Fit) -> "_Side":
+    def of(cls, fitted: Fit) -> _Side:
         family, two_sided = fitted.families("ltdr", joint=False)[0], fitted.study.tail == "two"
         model = fitted.working_model
         model = symmetric(model) if two_sided else model
@@ -172,12 +172,12 @@ def _pair(a: _Side, b: _Side) -> list[dict[str, float]]:
     if group.max() + 1 < FEWEST_GROUPS:
         raise InputError(f"{names} share too few LD blocks to compare.")
 
-    def sums(values: Floats | None) -> Floats:
+    def sums(values: Floats | Bools | None) -> Floats:
         """Return the sum over all groups, then without each in turn."""
         parts = np.bincount(group, values)
         return np.append(parts.sum(), parts.sum() - parts)
 
-    n, few = sums(None), np.maximum(sums(plain), 1)
+    n, few = sums(None), sums(plain).clip(min=1)
     mx, my = sums(x) / few, sums(y) / few
     spread = np.sqrt((sums(x * x) / few - mx**2) * (sums(y * y) / few - my**2))
     seen = (sums(x * y) / few - mx * my) / np.maximum(spread, 1e-12)
@@ -199,7 +199,7 @@ def _pair(a: _Side, b: _Side) -> list[dict[str, float]]:
     scale = np.hypot(a.count_range - 1, b.count_range - 1) * max(excess[0], 0)
     ends = excess[0] + np.array([-1, 1]) * np.hypot(2 * error, scale)
     shares = a.share(mean_g)[0], b.share(mean_h)[0]
-    ceiling = min(side.fit.m1_interval[1] / np.isfinite(side.z).sum() for side in (a, b))
+    ceiling = min(side.fit.m1_interval[1] / int(np.isfinite(side.z).sum()) for side in (a, b))
     ceiling = max(ceiling, min(shares[0] * a.count_range[1], shares[1] * b.count_range[1], 1))
     records = []
     for own, other in (shares, shares[::-1]):

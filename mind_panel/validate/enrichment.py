@@ -21,6 +21,7 @@ from mind_panel.analysis.summaries.headline import size_of
 from mind_panel.genome.clumping import window
 from mind_panel.genome.keys import Sorted, run_starts
 from mind_panel.model import Bools, Floats, Ints, require_kind
+from mind_panel.stats.chunks import totals
 from mind_panel.validate.rankings import tested
 from mind_panel.validate.result import ValidationResult
 from mind_panel.validate.tested_genes import TestedGenes
@@ -151,7 +152,7 @@ def _built_from(listed: Bools, members: csr_array) -> bool:
 def _features(genes: TestedGenes) -> Floats:
     """Return the regressors: each gene's length, and how many genes lie around it."""
     length = genes.end - genes.start
-    measures = [np.where(length > 0, length, np.median(length))]
+    measures: list[Floats | Ints] = [np.where(length > 0, length, np.median(length))]
     if genes.fit.study.level == "gene":
         measures.append(genes.markers)
     else:
@@ -216,7 +217,7 @@ class _Clusters:
     """Each cluster's set."""
 
     @classmethod
-    def of(cls, genes: TestedGenes, members: csr_array) -> "_Clusters":
+    def of(cls, genes: TestedGenes, members: csr_array) -> _Clusters:
         members.sort_indices()
         gene = members.indices
         owner = np.repeat(np.arange(members.shape[0]), np.diff(members.indptr))
@@ -241,8 +242,8 @@ class _Clusters:
         hazard = -np.log1p(-np.minimum(chance, 1 - 1e-12))[self.gene]
         joint = np.add.reduceat(hazard * self.fresh, self.first)
         own = -np.expm1(-np.maximum(joint, np.maximum.reduceat(hazard, self.first)))
-        hits = np.bincount(self.owner, np.logical_or.reduceat(chosen[self.gene], self.first))
-        hits, expected = hits.astype(int), np.bincount(self.owner, own).astype(float)
+        held = np.logical_or.reduceat(chosen[self.gene], self.first)
+        hits, expected = np.bincount(self.owner, held).astype(int), totals(self.owner, own)
         return hits, expected, _mid_p(own, self.owner, hits)
 
 

@@ -36,7 +36,7 @@ class LocusLeads:
     """At ``rows`` of the study: the locus's highest −log10 "p", and its log-odds by "cltdr"."""
 
     @classmethod
-    def among(cls, fit: Fit, rows: Ints) -> "LocusLeads":
+    def among(cls, fit: Fit, rows: Ints) -> LocusLeads:
         """Choose among ``rows``. Those too weak to be part of any locus play no part."""
         loci = loci_by_cltdr(fit)
         rows = rows[np.isin(rows, loci.members, kind="table")]

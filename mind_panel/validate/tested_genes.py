@@ -38,7 +38,7 @@ class TestedGenes:
     """Each gene's row in the gene table or, for a study of genes, its code."""
 
     @classmethod
-    def of(cls, fit: Fit) -> "TestedGenes":
+    def of(cls, fit: Fit) -> TestedGenes:
         """Find the genes of a fit. Raises `InputError` where markers cannot be placed in genes."""
         usable, index = tested(fit), fit.index
         if fit.study.level == "gene":

@@ -1,23 +1,27 @@
 """Each validation's choices and files, declared once for the command line and the explorer."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import param
 
-import mind_panel as mp
 from mind_panel import io
 from mind_panel.model import InputError, Progress, Source
 from mind_panel.settings import Settings
-
-if TYPE_CHECKING:
-    from mind_panel.analysis.selection import Selection
-    from mind_panel.simulate import Simulation
-    from mind_panel.validate.result import ValidationResult
+lazy from mind_panel.analysis.selection import Selection
+lazy from mind_panel.simulate import Design, Simulation
+lazy from mind_panel.validate.concordance import concordance
+lazy from mind_panel.validate.cross_validation import cross_validate, validate_by_simulation
+lazy from mind_panel.validate.enrichment import enrich
+lazy from mind_panel.validate.follow_up import follow_up
+lazy from mind_panel.validate.gene_ranking import rank_genes
+lazy from mind_panel.validate.group_sums import sum_groups
+lazy from mind_panel.validate.heterogeneity import heterogeneity
+lazy from mind_panel.validate.replication import replicate
+lazy from mind_panel.validate.result import ValidationResult
+lazy from mind_panel.validate.weights import weights
 
 
 @dataclass(frozen=True)
@@ -154,7 +158,7 @@ class Replicate(Validation):
     n, threshold = _length(), _threshold()
 
     def run(self, subject: Subject) -> ValidationResult:
-        return mp.replicate(subject.selection().fit, subject.file, **self.choices)
+        return replicate(subject.selection().fit, subject.file, **self.choices)
 
 
 class CrossValidate(Validation):
@@ -166,7 +170,7 @@ class CrossValidate(Validation):
     splits = param.Integer(50, bounds=(1, 1_000), label="Splits", doc="The most splits to try.")
 
     def run(self, subject: Subject) -> ValidationResult:
-        return mp.cross_validate(
+        return cross_validate(
             subject.files,
             **subject.inputs(),
             **self.choices,
@@ -191,8 +195,8 @@ class Simulate(Validation):
     )
 
     def run(self, subject: Subject) -> ValidationResult:
-        return mp.validate_by_simulation(
-            mp.Design(kind=self.kind, seed=subject.settings.seed),
+        return validate_by_simulation(
+            Design(kind=self.kind, seed=subject.settings.seed),
             n=self.n,
             replicates=self.replicates,
             settings=subject.common,
@@ -216,7 +220,7 @@ class Heterogeneity(Validation):
     column = param.String("", label="Column", doc="The study's I², where it is not recognised.")
 
     def run(self, subject: Subject) -> ValidationResult:
-        return mp.heterogeneity(
+        return heterogeneity(
             subject.selection().fit, subject.files or None, column=self.column or None
         )
 
@@ -237,7 +241,7 @@ class Enrich(Validation):
     )
 
     def run(self, subject: Subject) -> ValidationResult:
-        return mp.enrich(subject.selection(), subject.file, **self.choices)
+        return enrich(subject.selection(), subject.file, **self.choices)
 
 
 class Groups(Validation):
@@ -252,7 +256,7 @@ class Groups(Validation):
     )
 
     def run(self, subject: Subject) -> ValidationResult:
-        return mp.sum_groups(subject.selection(), self.by, sets=subject.file)
+        return sum_groups(subject.selection(), self.by, sets=subject.file)
 
 
 class FollowUp(Validation):
@@ -287,7 +291,7 @@ class FollowUp(Validation):
     def run(self, subject: Subject) -> ValidationResult:
         choices = self.choices
         choices["exclude"] = choices.pop("skip")
-        return mp.follow_up(subject.selection().fit, known=subject.file or (), **choices)
+        return follow_up(subject.selection().fit, known=subject.file or (), **choices)
 
 
 class RankGenes(Validation):
@@ -302,9 +306,9 @@ class RankGenes(Validation):
 
     def run(self, subject: Subject) -> ValidationResult:
         if self.as_study is None:
-            return mp.rank_genes(subject.selection().fit)
+            return rank_genes(subject.selection().fit)
         inputs = subject.inputs()
-        return mp.rank_genes(
+        return rank_genes(
             inputs["eds"],
             study=self.as_study,
             genes=inputs.get("genes"),
@@ -326,7 +330,7 @@ class Concordance(Validation):
 
     def run(self, subject: Subject) -> ValidationResult:
         fit = subject.selection().fit
-        return mp.concordance([fit, *subject.files], genes=fit.genes, progress=subject.progress)
+        return concordance([fit, *subject.files], genes=fit.genes, progress=subject.progress)
 
 
 class Weights(Validation):
@@ -338,7 +342,7 @@ class Weights(Validation):
     )
 
     def run(self, subject: Subject) -> ValidationResult:
-        return mp.weights(subject.selection().fit, self.per)
+        return weights(subject.selection().fit, self.per)
 
 
 VALIDATIONS: dict[str, type[Validation]] = {

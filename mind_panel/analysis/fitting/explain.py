@@ -1,5 +1,7 @@
 """One marker in detail: the steps from π to its clTDR, and what its effect may be."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from scipy.special import expit
@@ -64,7 +66,7 @@ def _eds_steps(result: Result, cltdr: Cltdr, place: int) -> list[tuple[str, str,
     ]
 
 
-def _shared_out(total: float, claims: list[Reals | None]) -> list[float | None]:
+def _shared_out(total: float, claims: Sequence[Reals | None]) -> list[float | None]:
     whole = sum(float(claim[0]) for claim in claims if claim is not None) or 1.0
     return [None if claim is None else total * float(claim[0]) / whole for claim in claims]
 

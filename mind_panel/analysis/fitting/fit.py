@@ -59,7 +59,7 @@ def fit(
     settings: Settings | None = None,
     progress: Progress | None = None,
     **choices: Any,
-) -> "Fit":
+) -> Fit:
     """Give every marker of a study its probability of having an effect, with and without EDSs.
 
     Parameters
@@ -123,7 +123,7 @@ class Fit:
         settings: Settings | None = None,
         progress: Progress | None = None,
         **changes: Any,
-    ) -> "Fit":
+    ) -> Fit:
         """Return the fit with other settings or inputs, redoing only the stages that they touch.
 
         It takes the keywords of ``fit``. ``eds=`` takes a list of EDSs in place of the present
@@ -141,12 +141,12 @@ class Fit:
         settings = _changed(settings, changes, eds_settings)
         return Fit(inputs, settings, pipeline.run(inputs, settings, self._result.kept, progress))
 
-    def default(self) -> "Fit":
+    def default(self) -> Fit:
         """Return the fit without the choices that `caveats` lists."""
         return self._default if self.caveats else self
 
     @cached_property
-    def _default(self) -> "Fit":
+    def _default(self) -> Fit:
         return self.refit(settings=remarks.without_caveats(self._result, self.settings))
 
     @property

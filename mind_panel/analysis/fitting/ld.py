@@ -115,7 +115,7 @@ class Chain:
                 found.append((own, matrix))
         return batches(found), z
 
-    def only(self, kept: Bools) -> "Chain":
+    def only(self, kept: Bools) -> Chain:
         return replace(
             self,
             members=self.members[kept],

@@ -5,12 +5,9 @@ import weakref
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 from mind_panel.analysis.fitting.family import Family
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 
 @dataclass
@@ -19,7 +16,7 @@ class _Slot:
     value: Any = None
 
 
-def per_family(keep: int = 1) -> Callable[[Callable[P, T]], Callable[P, T]]:
+def per_family[**P, T](keep: int = 1) -> Callable[[Callable[P, T]], Callable[P, T]]:
     """Remember a function's last ``keep`` results for the family that is its first argument.
 
     Results must not refer to a family. A thread waits only for the very result that it asks for.

@@ -4,7 +4,7 @@ import difflib
 from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from mind_panel.analysis.fitting import ld, verdicts
 from mind_panel.analysis.fitting.cltdr import fit_cltdr
@@ -28,7 +28,6 @@ from mind_panel.model import EDS, InputError, Progress, Study
 from mind_panel.settings import EdsSettings, Settings
 from mind_panel.settings.smoothers import SMOOTHERS
 
-T = TypeVar("T")
 Kept = dict[Hashable, tuple[tuple[Any, ...], Any]]
 
 PUBLISHED_THRESHOLDS = (2.0, 2.5, 3.0)
@@ -45,7 +44,7 @@ class Stages:
         """Each EDS's family, by its name."""
         self._told = ""
 
-    def __call__(
+    def __call__[T](
         self, step: str, function: Callable[..., T], *arguments: Any, of: str = "", **told: Any
     ) -> T:
         """Return ``function(*arguments, **told)``, where ``told`` has no bearing on the value."""

@@ -105,7 +105,8 @@ def agreement(families: tuple[Family, ...], members: Ints) -> Floats:
 def _loci(*families: Family, peaks: Peaks) -> Loci:
     fitted, prior = peaks.peak >= 0, values_at(families, "prior_log_odds", peaks.members)
     own = traits(prior, peaks.density[peaks.rows])
-    groups = list(map(trait_groups, (f.prior_log_odds for f in families), peaks.family_density))
+    priors = (family.prior_log_odds for family in families)
+    groups = list(map(trait_groups, priors, peaks.family_density, strict=True))
     signs, peak = agreement(families, peaks.members), peaks.peak[fitted]
     causes = fit_causes(peaks.z[fitted], signs[fitted], own[fitted], peak, peaks.cut, groups[0])
     merit = causes.log_odds(peaks.z, signs, own)

@@ -54,8 +54,8 @@ def find_peaks(
     (panel, distance, least_r2), main = shape, families[0]
     assert main.block is not None
     per_block = len(main.rows) / np.count_nonzero(np.bincount(main.block))
-    least = -np.log10(np.clip(1 / per_block, *CANDIDATE_P))
-    neglog10p, cut = joined(families, "neglog10p"), float(strength(least))
+    least = -np.log10(np.clip([1 / per_block], *CANDIDATE_P))
+    neglog10p, cut = joined(families, "neglog10p"), strength(least).item()
     passing = np.flatnonzero(neglog10p >= least)
     rows = rows_of(families, passing)
     places, z = index.places(rows), strength(neglog10p[passing])

@@ -1,7 +1,5 @@
 """A list of markers or of loci, with what it is expected to hold."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,6 +18,7 @@ from mind_panel.model import Floats, InputError, Ints, Note
 from mind_panel.settings import Settings
 from mind_panel.settings.procedures import PROCEDURES, Procedure
 from mind_panel.stats.selection.ranking import descending
+lazy from mind_panel.analysis.output.export import export
 
 BY_HAND = Note("No rule chose this list: α does not apply.", "by hand")
 
@@ -126,8 +125,6 @@ class Selection:
 
     def export(self, path: str | Path, **options: Any) -> Any:
         """Write the list to a file, in the format that its suffix names."""
-        from mind_panel.analysis.output.export import export
-
         return export(self, path, **options)
 
     def __repr__(self) -> str:

@@ -42,7 +42,7 @@ def _surroundings(listed: Selection) -> Iterator[_Around]:
     fit, settings, along = listed.fit, listed.settings, listed.fit.index.by_place
     families, density = marker_families(fit, settings), candidate_loci(fit, settings).density
     places = fit.index.places(listed.rows)
-    spans = map(slice, *along.between(*window(places, 1000 * settings.locus_distance)))
+    spans = map(slice, *along.between(*window(places, 1000 * settings.locus_distance)), strict=True)
     for lead, place, span in zip(listed.rows, places, spans, strict=True):
         for family in families:
             at = np.searchsorted(family.rows, along.rows[span].astype(family.rows.dtype))

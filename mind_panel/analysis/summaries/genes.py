@@ -1,9 +1,6 @@
 """The genes at a fit's markers."""
 
-from __future__ import annotations
-
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -15,10 +12,8 @@ from mind_panel.genome.intervals import range_max
 from mind_panel.genome.keys import Sorted, expand, span_keys
 from mind_panel.genome.names import gene_index
 from mind_panel.model import InputError, Ints
-
-if TYPE_CHECKING:
-    from mind_panel.analysis.fitting.fit import Fit
-    from mind_panel.analysis.selection import Selection
+lazy from mind_panel.analysis.fitting.fit import Fit
+lazy from mind_panel.analysis.selection import Selection
 
 _NAMED = 8
 """How many of a stretch's genes are named. The rest are counted."""
@@ -98,7 +93,8 @@ def gene_table(selection: Selection) -> pd.DataFrame:
             first[held],
             stop[held],
         )
-        best, count = -range_max(-along.rows, first, stop).astype(np.intp), stop - first
+        best = -range_max(-along.rows, first, stop).astype(np.intp)
+        count = (stop - first).astype(np.intp)
         running = np.append(0, np.cumsum(posterior[along.rows]))
         expected = running[stop] - running[first]
     top = fit.to_frame(rows[best])

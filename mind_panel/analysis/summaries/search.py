@@ -1,11 +1,9 @@
 """Find markers by what a user types."""
 
-from __future__ import annotations
-
 import re
 import warnings
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+lazy from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -18,11 +16,7 @@ from mind_panel.io.columns.roles import listed
 from mind_panel.io.table.chromosomes import chromosomes
 from mind_panel.model import InputError, Ints, Note
 from mind_panel.stats.selection.ranking import descending
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from mind_panel.analysis.fitting.fit import Fit
+lazy from mind_panel.analysis.fitting.fit import Fit
 
 _NUMBER = r"(\d{1,11}(?:\.\d+)?)(kb?|mb?)?"
 _REGION = re.compile(rf"([\w.]+):{_NUMBER}(?:-{_NUMBER}|(?:[:_][ACGT]+){{2}})?", re.IGNORECASE)

@@ -215,7 +215,7 @@ class _Finder:
         names = self._scan.firsts(rows)
         return self._scan.share(rows, r"\d+[.)]?$") == 1 or any(
             len(self._scan.firsts(column)) == len(names)
-            and all(map(str.startswith, names, self._scan.firsts(column)))
+            and all(map(str.startswith, names, self._scan.firsts(column), strict=True))
             for column in genes
         )
 

@@ -2,6 +2,8 @@
 
 import re
 
+lazy import yaml
+
 from mind_panel.io.columns import formats
 from mind_panel.io.columns.roles import Roles
 from mind_panel.io.errors import damaged
@@ -17,8 +19,6 @@ def in_metadata(source: Source) -> dict[str, str]:
     file = sources.metadata_of(source)
     if file is None:
         return {}
-    import yaml
-
     limits.enforce(file.name, file.length, limits.MAX_LINE, "bytes of metadata")
     with sources.readable(file.name), file.open() as stream:
         try:

@@ -121,7 +121,7 @@ def _held(name: str, data: Any, bands: Sequence[float] | None) -> Any:
         if sparse.issparse(data) or np.ndim(data[0]) < 2:
             return sparse.coo_array(data, dtype=float)
         return sparse.block_diag([sparse.coo_array(block, dtype=float) for block in data])
-    except (TypeError, ValueError, IndexError):
+    except TypeError, ValueError, IndexError:
         raise InputError(f"{name}: give a square matrix of numbers, or a list of them.") from None
 
 

@@ -8,6 +8,7 @@ from itertools import compress, islice
 
 import pandas as pd
 import pyarrow as pa
+lazy from pyarrow.parquet import ParquetFile
 
 from mind_panel.io.table import frames, limits, text
 from mind_panel.io.table.containers import File, readable
@@ -113,8 +114,6 @@ class Parquet(Scan):
     is_text = False
 
     def __init__(self, file: File) -> None:
-        from pyarrow.parquet import ParquetFile
-
         super().__init__(file.name)
         self._file = file
         with file.open() as stream, ParquetFile(stream) as parquet:
@@ -134,8 +133,6 @@ class Parquet(Scan):
     def batches(
         self, columns: Sequence[str], hints: Hints = NO_HINTS, size: int = 2**17
     ) -> Iterator[pd.DataFrame]:
-        from pyarrow.parquet import ParquetFile
-
         stored = dict(zip(self.header, self._stored, strict=True))
         with self._file.open() as stream, ParquetFile(stream) as parquet:
             for batch in parquet.iter_batches(size, columns=[stored[c] for c in columns]):

@@ -9,8 +9,9 @@ import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
-from typing import Any, Protocol, Self, TypeAlias
+from typing import Any, Protocol, Self
 
 import numpy as np
 import pandas as pd
@@ -60,7 +61,7 @@ class Upload:
         return f"Upload({self.filename!r}, {len(self.content):,} bytes)"
 
 
-_Path: TypeAlias = str | os.PathLike[str]
+type _Path = str | os.PathLike[str]
 
 
 class _ArrowTable(Protocol):
@@ -75,7 +76,7 @@ class _AnnData(Protocol):
     uns: Any
 
 
-_InMemory: TypeAlias = (
+type _InMemory = (
     pd.DataFrame
     | np.ndarray
     | Sequence[float]
@@ -84,7 +85,7 @@ _InMemory: TypeAlias = (
     | _DeseqStats
     | _AnnData
 )
-Data: TypeAlias = _Path | Sequence[_Path] | _InMemory | Upload | Source
+type Data = _Path | Sequence[_Path] | _InMemory | Upload | Source
 """What a reader takes."""
 
 
@@ -175,7 +176,8 @@ def default_name(*paths: str | os.PathLike[str]) -> str:
     stems = [Path(re.sub(PACKED_SUFFIX, "", Path(p).name, flags=re.I)).stem for p in paths]
     if len(stems) == 1:
         return stems[0]
-    shared = os.path.commonprefix(stems)  # noqa: RUF071
+    alike = takewhile(lambda letters: len(set(letters)) == 1, zip(*stems, strict=False))
+    shared = "".join(letters[0] for letters in alike)
     return re.sub(r"[\W_]*(chr)?\d*$", "", shared, flags=re.I) or stems[0]
 
 

@@ -8,13 +8,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from types import MappingProxyType
-from typing import Literal, TypeVar
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+lazy from ftfy import guess_bytes
 
 from mind_panel.io.errors import damaged, needs_option
 from mind_panel.io.table import limits
@@ -27,7 +27,7 @@ from mind_panel.model import InputError
 Hint = Literal["whole", "number", "probability", "category"]
 Hints = Mapping[str, Hint]
 """What each column's cells are expected to be."""
-NO_HINTS: Hints = MappingProxyType({})
+NO_HINTS: Hints = frozendict()
 _TYPES = {
     "whole": pa.int64(),
     "number": pa.float64(),
@@ -45,7 +45,6 @@ _COMMENT_LINE = re.compile(rf"\n{COMMENT}[^\n]*".encode(), re.M)
 _LONG_EXPONENT = re.compile(rb"-(?<=[eE]-)\d{3}")
 """What tells a number that is too small for a double from a true 0."""
 _WORD = re.compile(r"[^\W\d_A-Z]+(?:[-/][a-z]+)*[.:]?")
-_Item = TypeVar("_Item")
 _LONGEST_CELL = 20
 """The most lines that a quoted cell may span."""
 
@@ -78,7 +77,7 @@ def _line_ends(block: bytes) -> int:
     return sum(int(np.count_nonzero(part == ord("\n"))) for part in parts)
 
 
-def ahead(items: Iterator[_Item]) -> Iterator[_Item]:
+def ahead[Item](items: Iterator[Item]) -> Iterator[Item]:
     """Yield items while a thread fetches the next, so that the stages of reading overlap."""
     with ThreadPoolExecutor(1) as thread:
         coming = thread.submit(next, items, None)
@@ -124,8 +123,6 @@ def _as_utf8(file: File, size: int) -> Iterator[tuple[bytes, float]]:
     decoder = _decoder(file.name, file.encoding) if file.encoding else None
     for chunk, read in file.chunks(size):
         if decoder is None and not chunk.isascii():
-            from ftfy import guess_bytes
-
             whole = chunk.rstrip(_NOT_ASCII) if len(chunk) == size else chunk
             decoder = _decoder(file.name, guess_bytes(whole)[1])
         yield decoder.decode(chunk).replace("\ufeff", "").encode() if decoder else chunk, read
@@ -135,7 +132,7 @@ def _decoder(name: str, encoding: str) -> codecs.IncrementalDecoder:
     try:
         "".encode(encoding)
         return codecs.getincrementaldecoder(encoding)("replace")
-    except (LookupError, ValueError, TypeError):
+    except LookupError, ValueError, TypeError:
         raise needs_option(
             f"{name}: there is no encoding {encoding!r}. Give one such as utf-8 or cp1250",
             "encoding",

@@ -7,6 +7,8 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
+lazy import openpyxl
+
 from mind_panel.io.errors import damaged, needs_option
 from mind_panel.io.table import limits
 from mind_panel.io.table.containers import File
@@ -28,8 +30,6 @@ def read_sheet(file: File, sheet: str | None, known: Vocabulary) -> tuple[File, 
 
     With it come the names of all the sheets, and its own.
     """
-    import openpyxl
-
     with file.open() as stream, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about styles and extensions, which are not read
         try:
@@ -39,7 +39,7 @@ def read_sheet(file: File, sheet: str | None, known: Vocabulary) -> tuple[File, 
                 sheets, key=lambda title: _promise(file.name, sheets[title], known)
             )
             content = _as_text(file.name, sheets[chosen])
-        except (InputError, MemoryError):
+        except InputError, MemoryError:
             raise
         except Exception as error:  # openpyxl lets any error out of a damaged workbook
             raise damaged(file.name, error) from None

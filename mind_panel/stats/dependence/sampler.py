@@ -184,12 +184,12 @@ class Sampler:
             total = np.add.reduce([chains.sweep(evidence, 0.0, rng)[0] for _ in range(_SWEEPS)])
             real = batch.members >= 0
             chance[:, batch.members[real]] = total.swapaxes(0, 1)[:, real] / _SWEEPS
-        chance = np.minimum(chance, 1).reshape(-1, each, z.shape[1]).mean(axis=1)
-        return logit(np.minimum(chance, 1 - _SURE))
+        mean = np.minimum(chance, 1).reshape(-1, each, z.shape[1]).mean(axis=1)
+        return logit(np.minimum(mean, 1 - _SURE))
 
     def learned(
         self, z: Floats, rng: np.random.Generator, progress: Progress | None = None
-    ) -> "Sampler":
+    ) -> Sampler:
         """Estimate how many causal effects there are, and how large, by stochastic EM.
 
         The priors keep their ratios. They start at one effect in all, so a study that says

@@ -58,7 +58,7 @@ class Band:
             for part in np.split(numbers, range(step, len(numbers), step)):
                 yield part, _matrices(self.diagonals, starts[part], size)
 
-    def regular(self) -> "Band":
+    def regular(self) -> Band:
         """Return the band, shrunk just enough that no window is singular."""
         lowest = _FLOOR
         for _, matrices in self.windows(1):

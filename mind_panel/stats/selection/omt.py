@@ -7,7 +7,6 @@ equations, so each function here is named for the quantity that it computes.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 from scipy.special import expit
@@ -21,15 +20,15 @@ _LOWEST, _PRECISION = 1e-3, 1e-5
 """A multiplier is found to this relative precision, and is not sought below the lowest."""
 _ROWS = 128
 
-Counts = TypeVar("Counts", Floats, Singles)
 
-
-def objective(size: Counts, false: Counts, mu_false: float = 0.0) -> Counts:
+def objective[Counts: (Floats, Singles)](
+    size: Counts, false: Counts, mu_false: float = 0.0
+) -> Counts:
     """Return y_k, the sum of the slides' a_k = 1 − T₍ₖ₎, less the price μ₂C_k of a cap on E(V)."""
     return size - (1 + mu_false) * false
 
 
-def constraint(size: Counts, false: Counts, shift: float) -> Counts:
+def constraint[Counts: (Floats, Singles)](size: Counts, false: Counts, shift: float) -> Counts:
     """Return (x_k − s) 1{k > 0}, the sum of the slides' b_k, with s = 0 for FDR and α for pFDR.
 
     Its mean over studies must be at most α − s.
@@ -37,7 +36,7 @@ def constraint(size: Counts, false: Counts, shift: float) -> Counts:
     return (false - shift * size) / size.clip(min=0.5)
 
 
-def lagrangian(size: Counts, false: Counts, policy: "Policy") -> Counts:
+def lagrangian[Counts: (Floats, Singles)](size: Counts, false: Counts, policy: Policy) -> Counts:
     """Return L_k = y_k − μ(x_k − s). The rule takes the shortest list that maximises it.
 
     The slides' step-down goes on while some partial sum of a − μb is positive. Those sums
@@ -140,7 +139,7 @@ def _within(curves: Curves, ceiling: float) -> tuple[Singles, Singles]:
     return size, np.minimum(false, end_false[:, None], out=false)
 
 
-def _smallest(holds: Callable[[float], bool], start: float, precision: float) -> float:
+def _smallest(holds: Callable[[float], bool | np.bool], start: float, precision: float) -> float:
     """Return the smallest multiplier at which a constraint holds, by bisection of its log."""
     if holds(0.0):
         return 0.0

@@ -29,7 +29,7 @@ class Curves:
     false: Singles
 
     @classmethod
-    def of(cls, batches: Iterable[Floats]) -> "Curves":
+    def of(cls, batches: Iterable[Floats]) -> Curves:
         """Bin posterior log-odds that come in batches of shape (replicates, markers)."""
         sizes, falses = [], []
         for batch in batches:
@@ -72,7 +72,7 @@ class Expected:
     """The mean T of each bin."""
 
     @classmethod
-    def of(cls, model: TwoGroup, prior_log_odds: Floats) -> "Expected":
+    def of(cls, model: TwoGroup, prior_log_odds: Floats) -> Expected:
         """Integrate over a fine grid of z, so that f₁/f₀ need not be monotone."""
         _, mean, sd = np.array([*model.null, *model.alt]).T
         z = np.linspace((mean - 9 * sd).min(), (mean + 9 * sd).max(), _Z_CELLS + 1)
@@ -95,7 +95,7 @@ class Expected:
         return cls(counts, np.clip(local_fdr, low, high))
 
     @classmethod
-    def as_seen(cls, log_odds: Floats) -> "Expected":
+    def as_seen(cls, log_odds: Floats) -> Expected:
         """Expect as many in each bin as one study has."""
         bins = _bin_of(log_odds)
         counts = np.bincount(bins, minlength=BINS).astype(float)

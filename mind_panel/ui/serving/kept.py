@@ -35,8 +35,8 @@ class KeptWork:
     def find(self, keys: Iterable[str], visitor: Visitor) -> tuple[str, ExplorerState | None]:
         """Return the first of these keys under which the visitor has work, and a copy of that."""
         for key in keys:
-            if key in self._work and self._work[key].visitor.name == visitor.name:
-                return key, self._work[key].state.copy()
+            if (work := self._work.get(key)) and work.visitor.name == visitor.name:
+                return key, work.state.copy()
         return "", None
 
     def page_closed(self, key: str) -> None:

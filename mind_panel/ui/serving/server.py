@@ -10,7 +10,7 @@ import webbrowser
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import panel as pn
 from bokeh.settings import settings as bokeh_settings
@@ -30,10 +30,8 @@ from mind_panel.ui.serving.kept import KEEP_MINUTES, KeptWork
 from mind_panel.ui.serving.passwords import Passwords
 from mind_panel.ui.serving.sign_ins import SignIns
 from mind_panel.ui.serving.visit import visit
-
-if TYPE_CHECKING:
-    from mind_panel.analysis.fitting.fit import Fit
-    from mind_panel.analysis.selection import Selection
+lazy from mind_panel.analysis.fitting.fit import Fit
+lazy from mind_panel.analysis.selection import Selection
 
 TOKEN_VARIABLE = "MIND_PANEL_TOKEN"
 """The environment variable in which the host can choose the token."""
@@ -104,12 +102,11 @@ class Server(Serve):
         has_token = passwords is not None and passwords.is_token
         return url_concat(self.address.url, {"token": self._args.basic_auth} if has_token else None)
 
-    def serve(self, fit: "Fit", pinned: "Mapping[str, Selection] | None" = None) -> None:
+    def serve(self, fit: Fit, pinned: Mapping[str, Selection] | None = None) -> None:
         """Serve until interrupted. Visitors start from the same fit, which none can change."""
         args = self._args
 
         def application() -> Any:
-            _hide_ipv6_host()
             return visit(fit, pinned, self._kept)
 
         self._applications = build_applications(application, title="mind-panel")
@@ -117,8 +114,6 @@ class Server(Serve):
         further = [*(args.allow_websocket_origin or ()), *bokeh_settings.allowed_ws_origin()]
         bokeh_settings.allowed_ws_origin.set_value(self.address.origins(further))
         args.allow_websocket_origin = None
-        # An OAuth provider sends its users back to the root path.
-        args.root_path = f"{args.root_path.rstrip('/')}/" if args.root_path else self.address.path
         args.basic_login_template = args.basic_login_template or str(LOGIN_PAGE)
         args.logout_template = args.logout_template or str(LOGIN_PAGE)
         args.oauth_error_template = args.oauth_error_template or args.auth_template or LOGIN_PAGE
@@ -174,14 +169,6 @@ class Server(Serve):
             forward.write_text(f'<meta http-equiv="refresh" content="0;url={xhtml_escape(url)}">')
             url = forward.as_uri()
         webbrowser.open(url)
-
-
-def _hide_ipv6_host() -> None:
-    """Panel 1.9 fails on a host such as [::1]:5006. The browser tells it the real one later."""
-    document: Any = pn.state.curdoc
-    request = document.session_context.request
-    if request.host.startswith("["):
-        request.host = "localhost"
 
 
 def _other_login(args: argparse.Namespace) -> str | None:

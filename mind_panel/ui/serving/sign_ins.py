@@ -27,7 +27,7 @@ class SignIn:
         return json.dumps(astuple(self))
 
     @staticmethod
-    def from_cookie(text: bytes) -> "SignIn":
+    def from_cookie(text: bytes) -> SignIn:
         return SignIn(*json.loads(text))
 
 

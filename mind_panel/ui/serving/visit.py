@@ -56,7 +56,7 @@ def visit(
         margin=(0, 14),
     )
 
-    def hear(event: Any) -> None:
+    async def hear(event: Any) -> None:  # On the event loop, where `kept` has its timers.
         if event.data in ("opened", "reloaded"):
             kept.keep(key, visitor, state)
         if event.data == "reloaded":

@@ -20,7 +20,7 @@ class Visitor:
         request.mind_panel_visitor = self
 
     @staticmethod
-    def of_session() -> "Visitor":
+    def of_session() -> Visitor:
         """Return the visitor whose page is being built."""
         context = pn.state.curdoc.session_context if pn.state.curdoc else None
         if context is None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import pandas as pd
 
@@ -12,14 +12,13 @@ from mind_panel.model import EDS, Genes, Note, Source, Table
 from mind_panel.public_data import ENTRIES, Unavailable, naming
 from mind_panel.public_data.prepare import prepared
 
-T = TypeVar("T")
 LD_SCORES, GENES, CHAIN, ORTHOLOGS = "ld_scores_eur", "genes_human", "chain", "orthologs_mouse"
 
 
 class Stage(Protocol):
     """The pipeline's way to call a function, which gives the earlier value for equal arguments."""
 
-    def __call__(
+    def __call__[T](
         self, step: str, function: Callable[..., T], *arguments: Any, of: str = ""
     ) -> T: ...
 
@@ -56,7 +55,7 @@ class Entries:
         without = f"The analysis does without {', '.join(self.missing)}, which could not be had."
         return [Note(without, naming.INCOMPLETE), *(Note(cause, "advice") for cause in causes)]
 
-    def _get(self, name: str, read: Callable[..., T], *arguments: Any) -> T | None:
+    def _get[T](self, name: str, read: Callable[..., T], *arguments: Any) -> T | None:
         of = " ".join(dict.fromkeys([name, *filter(None, arguments)]))
         found = self.stage("Reading", _attempt, read, *arguments, of=of)
         if isinstance(found, Unavailable):
@@ -65,7 +64,7 @@ class Entries:
         return found
 
 
-def _attempt(read: Callable[..., T], *arguments: Any) -> T | Unavailable:
+def _attempt[T](read: Callable[..., T], *arguments: Any) -> T | Unavailable:
     """Return a failure as a value, so that a refit does not wait for the same download again."""
     try:
         return read(*arguments)

@@ -1,7 +1,6 @@
 """Bring the inputs that are on the other human build to that of the study."""
 
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
 
 from mind_panel import io
 from mind_panel.analysis.fitting.public.entries import CHAIN, Entries
@@ -12,7 +11,6 @@ from mind_panel.model import EDS, Genes, Study, Table
 from mind_panel.public_data import ENTRIES
 from mind_panel.public_data.download import is_at_hand
 
-AnyTable = TypeVar("AnyTable", bound=Table)
 _SAMPLE = 1_000
 
 
@@ -28,7 +26,7 @@ class Lifter:
     lifted: set[str] = field(default_factory=set)
     """The roles of the tables that it has lifted."""
 
-    def __call__(self, table: AnyTable, role: str) -> AnyTable:
+    def __call__[AnyTable: Table](self, table: AnyTable, role: str) -> AnyTable:
         """Return a table on the target's build. ``role`` tells it apart from the others."""
         if not {"pos", "start"} & {*table.table} or self._matches_by_name(table):
             return table
@@ -65,7 +63,7 @@ class Lifter:
         )
 
 
-def _on_build(table: AnyTable, build: str) -> AnyTable:
+def _on_build[AnyTable: Table](table: AnyTable, build: str) -> AnyTable:
     """Read a public entry again from its own file for a build, which is better than lifting it."""
     reader = "eds" if isinstance(table, EDS) else "genes" if isinstance(table, Genes) else "regions"
     options = {**table.source.options, "name": table.name, "build": build}

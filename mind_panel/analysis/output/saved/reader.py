@@ -111,7 +111,7 @@ def outputs_of(path: Path) -> list[str]:
     """Return the files that a run wrote beside this analysis.toml; none if it cannot be read."""
     try:
         return list(tomllib.loads(path.read_text("utf-8"))["result"]["files"])
-    except (OSError, ValueError, LookupError, TypeError):
+    except OSError, ValueError, LookupError, TypeError:
         return []
 
 
@@ -223,7 +223,7 @@ def _pin(name: str, entry: Any) -> Pin:
     _check(f"[sets.{name}]", entry, _PIN)
     try:
         rows = np.unique(np.array(entry.get("rows", "").split(), dtype=np.intp))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise InputError(f"the set {name!r} must be row numbers with spaces between.") from None
     return Pin(
         rows,

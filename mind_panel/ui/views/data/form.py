@@ -35,7 +35,7 @@ class Form:
     """
 
     def __init__(
-        self, role: str, state: ExplorerState, access: Access, use: Callable[["Form"], None]
+        self, role: str, state: ExplorerState, access: Access, use: Callable[[Form], None]
     ) -> None:
         self.role, self.kind, self._state, self._use = role, INPUTS[role], state, use
         self.runner = Runner()

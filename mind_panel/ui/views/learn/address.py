@@ -33,7 +33,7 @@ def from_query(kind: type[Lesson], query: Mapping[str, str]) -> tuple[Lesson, li
             continue
         try:
             setattr(lesson, key, _value(lesson.param[key], query[key].strip()))
-        except (LookupError, TypeError, ValueError, RecursionError):
+        except LookupError, TypeError, ValueError, RecursionError:
             if key == "truth":
                 lesson.truth = False
             used = to_query(lesson)[key]

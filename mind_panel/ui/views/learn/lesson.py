@@ -76,7 +76,7 @@ class Lesson(param.Parameterized):
         """Simulate and analyse."""
         raise NotImplementedError
 
-    def fit(self, simulation: Simulation, **settings: Any) -> "mp.Fit":
+    def fit(self, simulation: Simulation, **settings: Any) -> mp.Fit:
         """Fit a simulation, leaving out its truth while that is hidden."""
         study = simulation.study
         if not self.truth:
@@ -94,7 +94,7 @@ class Lesson(param.Parameterized):
         return dots(x, y, colour, label, alpha=0.6)
 
 
-def scored(lists: Mapping[str, "mp.Selection"], truth: Bools) -> pd.DataFrame:
+def scored(lists: Mapping[str, mp.Selection], truth: Bools) -> pd.DataFrame:
     """Return a row per list: its length, the false share that it expects, and the real one."""
     return pd.DataFrame(
         {
@@ -108,7 +108,7 @@ def scored(lists: Mapping[str, "mp.Selection"], truth: Bools) -> pd.DataFrame:
     )
 
 
-def false_shares(fit: "mp.Fit", truth: Bools, count: int) -> tuple[Curve, Curve]:
+def false_shares(fit: mp.Fit, truth: Bools, count: int) -> tuple[Curve, Curve]:
     """Return the expected and the real false share of the best n markers, for n up to ``count``."""
     rows = mp.select(fit, "top", n=count).rows
     n = np.unique(np.linspace(1, len(rows), 150).astype(np.int32))

@@ -1,7 +1,6 @@
 """A button that puts another study in the explorer."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import panel as pn
 
@@ -10,16 +9,14 @@ from mind_panel.ui.parts import Note, Status, stack
 from mind_panel.ui.runner import Runner
 from mind_panel.ui.state import ExplorerState
 from mind_panel.ui.widgets import button
-
-if TYPE_CHECKING:
-    from mind_panel.analysis.fitting.fit import Fit
+lazy from mind_panel.analysis.fitting.fit import Fit
 
 
 class Opener(pn.viewable.Viewer):
     """Opens the fit that ``make`` returns. A study that is not simulated goes on a second click."""
 
     def __init__(
-        self, state: ExplorerState, label: str, description: str, make: Callable[[], "Fit"]
+        self, state: ExplorerState, label: str, description: str, make: Callable[[], Fit]
     ) -> None:
         super().__init__()
         self._state, self._make, self._runner = state, make, Runner()
@@ -36,7 +33,7 @@ class Opener(pn.viewable.Viewer):
             self._note.clear()
             self._runner.submit(lambda _: self._make(), self._open, self._note.error)
 
-    def _open(self, fit: "Fit") -> None:
+    def _open(self, fit: Fit) -> None:
         self._state.change(**vars(fit.inputs), settings=fit.settings)
         self._state.view = self._state.param.view.default
 

@@ -29,7 +29,7 @@ def _display(lesson: Lesson) -> Display:
     if not lesson.truth:
         finding, table = outcome.finding, table.loc[:, ~table.columns.str.startswith(REAL)]
     seed = tag("p", f"Seed {lesson.seed}. The page's address reopens this draw.", "hint")
-    figures = tuple(map(as_json, lesson.pictures, outcome.figures))
+    figures = tuple(map(as_json, lesson.pictures, outcome.figures, strict=True))
     return Display(finding, html_table(table) + seed, figures)
 
 

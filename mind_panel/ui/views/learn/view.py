@@ -63,7 +63,7 @@ class LessonView(View):
     def _draw_again(self) -> None:
         self.live.seed = (self.live.seed + 1) % (self.live.param.seed.bounds[1] + 1)
 
-    def _analysis(self) -> "mp.Fit":
+    def _analysis(self) -> mp.Fit:
         return self.lesson.analysis()
 
     def build(self) -> pn.Column:

@@ -47,7 +47,7 @@ class FreePlay(Lesson):
     def _draw(self) -> Simulation:
         return draw(seed=self.seed, **{key: getattr(self, key) for key in _CHOICES})
 
-    def analysis(self) -> "mp.Fit":
+    def analysis(self) -> mp.Fit:
         """Return the fit, for the explorer to open."""
         return self.fit(self._draw(), alpha=self.alpha)
 
