@@ -142,6 +142,7 @@ class TypedControl(Folded):
             **helped(declared.doc),
         )
         self._box.param.watch(self._typed, "value")
+        self._box.param.watch(self._show, "enter_pressed")  # Enter puts the typed text back.
         self._slider = None
         if isinstance(declared, param.Number) and None not in (
             declared.default,
@@ -170,7 +171,7 @@ class TypedControl(Folded):
         value = getattr(declared.owner, declared.name)
         self._showing = True
         try:
-            self._box.value = as_text(value)
+            self._box.param.update(value=as_text(value), value_input=as_text(value))
             if self._slider is not None:
                 start, end = declared.get_soft_bounds()
                 whole = isinstance(declared, param.Integer)

@@ -1,4 +1,3 @@
-import re
 import tomllib
 from pathlib import Path
 
@@ -6,10 +5,10 @@ ROOT = Path(__file__).resolve().parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 
 
-def test_conda_asks_for_the_same_versions_as_pip():
-    listed = re.findall(r"^  - (.*)$", (ROOT / "environment.yml").read_text("utf-8"), re.MULTILINE)
-    conda = {line.replace(" ", "").removeprefix("python-").replace("-base", "") for line in listed}
-    assert set(PROJECT["dependencies"]) <= conda
+def test_conda_and_uv_ask_for_the_same_python_as_pip():
+    wanted = PROJECT["requires-python"]
+    assert f"  - python {wanted}\n" in (ROOT / "environment.yml").read_text("utf-8")
+    assert f">={(ROOT / '.python-version').read_text('utf-8').strip()}" == wanted
 
 
 def test_the_citation_and_the_changelog_are_of_this_version():

@@ -7,6 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from bokeh.application import Application
+from bokeh.application.handlers import FunctionHandler
+from bokeh.server.contexts import ApplicationContext
+from panel.io.state import set_curdoc
+from tornado.ioloop import IOLoop
 
 from mind_panel.model import InputError
 from mind_panel.ui import runner as runners
@@ -38,6 +43,26 @@ def test_only_the_last_job_delivers_and_the_others_stop_early():
         release.set()
         await runner.settled()
         assert (delivered, ran, runner.busy) == (["third"], [], False)
+
+    in_a_loop(scenario)
+
+
+def test_a_servers_thread_does_not_wait_for_a_job():
+    runner, release, seen = Runner(), threading.Event(), []
+
+    def build(page):
+        with set_curdoc(page):
+            runner.submit(lambda _: release.wait(2), seen.append, seen.append)
+        seen.append((threading.current_thread(), runner.busy))
+
+    async def scenario():
+        served = ApplicationContext(Application(FunctionHandler(build)), IOLoop.current())
+        await served.create_session_if_needed("one")
+        ((thread, busy),) = seen
+        assert (thread is threading.current_thread(), busy) == (False, True)
+        release.set()
+        runner.wait()
+        assert seen[-1] is True
 
     in_a_loop(scenario)
 
