@@ -102,7 +102,7 @@ def opened(browser: Browser, script: Path, ready: str) -> Iterator[Page]:
     with browser.new_context(viewport=VIEWPORT) as context:
         context.set_default_timeout(LONG_MS)
         page = context.new_page()
-        with served(script) as url:
+        with served(script) as url, page:
             page.goto(url, wait_until="commit")
             page.wait_for_function(ready, polling=50)
             yield page
