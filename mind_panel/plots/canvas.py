@@ -69,6 +69,12 @@ class Canvas:
             drawn.update(selection_glyph=None, nonselection_glyph=None, muted_glyph=None)
             # A notebook would send every change of data back to Python.
             drawn.data_source.syncable = False
+        for layer, part in reversed([*zip(figure, self.parts, strict=True)][:-1]):
+            if isinstance(layer, hv.Points):
+                # Bokeh repaints this level alone, without the axes, the legend and the rest.
+                part.handles["glyph_renderer"].level = "overlay"
+            elif not isinstance(layer, hv.Labels):
+                break
         self._keys = self._detach_legend()
         self._show_keys()
 
@@ -82,7 +88,7 @@ class Canvas:
             first = item.renderers[0]
             blank = ColumnDataSource({name: [np.nan] for name in first.data_source.data})
             keys.append((item, [renderer.data_source for renderer in item.renderers]))
-            item.renderers = [GlyphRenderer(glyph=first.glyph, data_source=blank)]
+            item.renderers = [GlyphRenderer(glyph=first.glyph, data_source=blank, visible=False)]
             drawn.renderers = [*drawn.renderers, *item.renderers]
         return keys
 

@@ -36,20 +36,13 @@ class Posteriors(MarkerChart):
     def draw(
         self, fit: Fit, groups: Contrast, *, picked: Ints = NO_ROWS, focus: int | None = None
     ) -> hv.Overlay:
-        """Return the listed markers as points, over the others as a shade."""
+        """Return the listed markers as points, over all markers as a shade."""
 
         def plane(rows: Ints) -> tuple[Floats, Floats]:
             return expit(fit.log_odds_at(rows, "ltdr")), expit(fit.log_odds_at(rows, "cltdr"))
 
-        def crowd() -> Ints:
-            pairs = zip(fit.families("ltdr"), fit.families("cltdr"), strict=True)
-            return np.sum([_crowd(alone.log_odds, both.log_odds) for alone, both in pairs], axis=0)
-
-        everyone = self.cached("crowd", fit.families("cltdr"), crowd)
-        others = np.maximum(everyone - _CROWD.counts(*plane(groups.rows)), 0)
-        shades = np.ceil(np.log2(others.T[::-1] + 1)).astype(np.uint8)
         layers = [
-            self.cached("shade", shades.tobytes(), lambda: _shade(shades)),
+            self.cached("shade", fit.families("cltdr"), lambda: _shade(fit)),
             self.cached("diagonal", None, lambda: guide([0, 1], [0, 1])),
             *self.listed(fit, plane, _POINTS, groups),
             *self.marked(plane, _POINTS, picked, focus),
@@ -58,7 +51,10 @@ class Posteriors(MarkerChart):
         return figure(layers, x, y, xlim=span, ylim=span, tools=())
 
 
-def _shade(shades: Ints) -> hv.Image:
+def _shade(fit: Fit) -> hv.Image:
+    pairs = zip(fit.families("ltdr"), fit.families("cltdr"), strict=True)
+    counts = np.sum([_crowd(alone.log_odds, both.log_odds) for alone, both in pairs], axis=0)
+    shades = np.ceil(np.log2(counts.T[::-1] + 1)).astype(np.uint8)
     return hv.Image(shades, bounds=(0, 0, 1, 1), group="Other").opts(
         cmap=_SHADES, clim=(0, len(_SHADES)), default_tools=[], backend="bokeh"
     )
