@@ -44,8 +44,7 @@ def options(choices: Iterable[str]) -> dict[str, str]:
 def helped(text: str | None, look: dict[str, Any] = LOOK) -> dict[str, Any]:
     """Return the keywords of a look, with a sentence of help to show under the pointer.
 
-    This stands in for ``description``. In a notebook, Panel 1.9 fails on the state of those
-    tooltips, and drops what the user did at the same time.
+    This stands in for ``description``, which adds a tooltip's models to the page for each widget.
     """
     if not text:
         return look
@@ -117,6 +116,17 @@ def _switch(declared: Any, label: str | None = None, **params: Any) -> pn.widget
     return box
 
 
+def place(slider: Any, value: float, start: float, end: float, step: float) -> None:
+    """Give a slider a range and a value, in an order in which no new end falls short of the value.
+
+    The browser would move the handle to such an end, and report that as the user's doing.
+    """
+    slider.value = value = min(max(value, start), end)
+    if value > slider.end:
+        slider.end = end
+    slider.start, slider.end, slider.step = start, end, step
+
+
 class TypedControl(Folded):
     """A box to type a value in and, for a number with a usual range, a slider over that range.
 
@@ -176,8 +186,7 @@ class TypedControl(Folded):
                 start, end = declared.get_soft_bounds()
                 whole = isinstance(declared, param.Integer)
                 step = declared.step or (1 if whole else (end - start) / 100)
-                shown = start if value is None else min(max(value, start), end)
-                self._slider.param.update(start=start, end=end, step=step, value=shown)
+                place(self._slider, start if value is None else value, start, end, step)
         finally:
             self._showing = False
 

@@ -39,6 +39,18 @@ def test_a_dragged_curve_is_flagged_saved_and_undone(explorer, picked):
     expect(page.locator(".headline")).not_to_contain_text("by hand")
 
 
+def test_looking_at_each_curve_sets_none_by_hand(explorer, picked):
+    page, names = explorer, [eds.name for eds in picked.fit.eds]
+    open_view(page, "Smoother")
+    for name in [*names, *names[::-1]]:
+        idle(page)
+        choose(page, "EDS", name)
+        for _ in range(2):  # The second covers whatever the browser says to the first's result.
+            idle(page)
+        assert button(page, "Back to the fit").is_disabled(), name
+    expect_headline(page, picked)
+
+
 def test_every_figure_of_a_report_is_drawn_offline(page, picked, tmp_path):
     mp.write_report(picked, tmp_path / "report.html")
     page.goto((tmp_path / "report.html").as_uri())

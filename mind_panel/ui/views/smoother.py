@@ -19,7 +19,7 @@ from mind_panel.ui.parts import Html, Note, beside, error_note, heading, stack, 
 from mind_panel.ui.runner import Runner
 from mind_panel.ui.state import SETTING, Snapshot
 from mind_panel.ui.view import View
-from mind_panel.ui.widgets import LOOK, button, control
+from mind_panel.ui.widgets import LOOK, button, control, place
 
 _THRESHOLDS = 5
 """How many evenly spaced thresholds the range slider sets."""
@@ -148,10 +148,12 @@ class SmootherView(View):
             value = (
                 float(np.nan_to_num(eds[key])) if getattr(live, key) is None else getattr(live, key)
             )
-            if key == "kappa" and (live.kappa is None or value > slider.end):
-                reach = min(1.0, float(f"{max(3 * value, 1e-4):.1g}"))
-                slider.param.update(end=reach, step=reach / 100)
-            slider.param.update(value=value, visible=key in smoother.reads)
+            end, step = slider.end, slider.step
+            if key == "kappa" and (live.kappa is None or value > end):
+                end = min(1.0, float(f"{max(3 * value, 1e-4):.1g}"))
+                step = end / 100
+            place(slider, value, slider.start, end, step)
+            slider.visible = key in smoother.reads
         if thresholds := self.state.settings.thresholds:
             self.cuts.value = thresholds[0], thresholds[-1]
         self._showing = False
