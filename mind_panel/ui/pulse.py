@@ -6,7 +6,6 @@ from typing import Any
 from weakref import WeakSet
 
 import panel as pn
-import param
 from bokeh.document import Document
 from panel.custom import JSComponent
 
@@ -18,14 +17,10 @@ _pages: WeakSet[Document] = WeakSet()
 
 
 class Pulse(JSComponent):
-    """Marks the page busy until the server answers that it is idle, and then asks more slowly.
+    """Marks the page busy until the server answers that it is idle.
 
-    A question makes Panel act at once on the change that it would hold back for a moment. The
-    answers make sure that every result and download arrives: Panel 1.9 can leave a message that
-    met a busy websocket in its queue until it next has something to send.
+    A question also makes Panel act at once on the change that it would hold back for a moment.
     """
-
-    answer = param.List(doc="The number of the question answered, and whether work is under way.")
 
     _esm = """
     export function render({model}) {
@@ -39,10 +34,10 @@ class Pulse(JSComponent):
         wanted = asked + 1
         ask(0)
       }
-      model.on("answer", () => {
-        const [number, working] = model.answer
+      model.on("msg:custom", ([number, working]) => {
         if (number < wanted) return
         if (working) return ask(5)
+        clearTimeout(timer)
         document.body.ariaBusy = false
       })
       for (const kind of ["click", "input", "keydown", "pointerup"])
@@ -63,7 +58,7 @@ class Pulse(JSComponent):
             await asyncio.sleep(0.01)
             if self._question != question.data:
                 return
-        self.answer = [question.data, working]
+        self._send_msg([question.data, working])
 
 
 def pulse_if_first() -> list[Pulse]:
