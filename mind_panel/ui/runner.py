@@ -89,11 +89,12 @@ class Runner(param.Parameterized):
         self._job = job = _Job(pn.state.curdoc)
         self.busy = True
         loop = None if _waiting.get() else _event_loop()
-        late = threading.Event()
+        late, served = threading.Event(), is_served()
 
         def on_page(callback: Callable[[], None]) -> None:
             def schedule() -> None:
-                with set_curdoc(job.document):
+                is_closed = served and job.document and job.document.session_context is None
+                with set_curdoc(None if is_closed else job.document):
                     # Panel drops the changes that are held while the browser is still loading.
                     pn.state.onload(lambda: pn.state.execute(callback, schedule=True))
 

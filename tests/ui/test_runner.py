@@ -67,6 +67,23 @@ def test_a_servers_thread_does_not_wait_for_a_job():
     in_a_loop(scenario)
 
 
+def test_a_job_that_outlives_its_page_delivers_without_an_error(caplog):
+    runner, release, seen = Runner(), threading.Event(), []
+
+    def build(page):
+        with set_curdoc(page):
+            runner.submit(lambda _: release.wait(5), seen.append, seen.append)
+
+    async def scenario():
+        served = ApplicationContext(Application(FunctionHandler(build)), IOLoop.current())
+        (await served.create_session_if_needed("one")).destroy()
+        release.set()
+        await asyncio.wait_for(runner.settled(), 5)
+        assert (seen, runner.busy, caplog.text) == ([True], False, "")
+
+    in_a_loop(scenario)
+
+
 def test_a_slow_job_names_its_step_while_the_loop_runs(monkeypatch):
     monkeypatch.setattr(runners, "PATIENCE", 0)
 
