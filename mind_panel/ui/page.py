@@ -10,8 +10,8 @@ from mind_panel.analysis.selection import Selection
 from mind_panel.analysis.summaries.wording import counted
 from mind_panel.model import TRUTH
 from mind_panel.ui.explorer import LESSONS, Explorer
-from mind_panel.ui.parts import Html, beside, tag
-from mind_panel.ui.runner import at_once
+from mind_panel.ui.parts import Html, beside, stack, tag
+from mind_panel.ui.runner import at_once, is_served
 from mind_panel.ui.shell import shell
 from mind_panel.ui.state import ExplorerState
 
@@ -34,8 +34,18 @@ def page(
     state.pinned = {**state.pinned, **(pinned or {})}
     if "lesson" in pn.state.session_args:
         state.view = LESSONS
-    with at_once() if len(state.fit) <= _QUICK else nullcontext():
-        controls, main = explorer.parts()
+    controls, main = pn.Column(), stack()
+
+    def fill() -> None:
+        with at_once() if len(state.fit) <= _QUICK else nullcontext():
+            side, views = explorer.parts()
+        controls.param.update(objects=[side], visible=side.param.visible)
+        main.objects = [views]
+
+    if is_served() and (document := pn.state.curdoc):
+        document.add_next_tick_callback(fill)  # Meanwhile the browser loads its scripts.
+    else:
+        fill()
     caption = Html(pn.bind(_caption, state.param.evidence, state.param.view), align="center")
     return shell(beside(caption, *header), controls, main)
 

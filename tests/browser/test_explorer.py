@@ -44,6 +44,32 @@ def header(page, title):
     return page.get_by_role("button", name=re.compile(rf"^{title}( .)?$"))
 
 
+_LATE = """
+import time
+from mind_panel.ui import explorer, page
+
+class Late(explorer.Explorer):
+    def parts(self):
+        time.sleep(float(page.pn.state.session_args["wait"][0]))
+        return super().parts()
+
+page.Explorer = Late
+page.page().servable()
+"""
+
+
+def test_a_page_is_whole_whether_the_browser_or_the_server_is_ready_first(
+    page, serve, fit, tmp_path
+):
+    (script := tmp_path / "late.py").write_text(_LATE)
+    url = serve(script)
+    for wait in (0, 0.5, 1, 3):
+        page.goto(f"{url}/late?wait={wait}")
+        expect(page.get_by_text("List by list")).to_be_visible()
+        type_in(page, "α", "0.1")
+        expect_headline(page, mp.select(fit, alpha=0.1))
+
+
 def test_a_box_holds_the_value_in_force_and_so_do_headline_and_download(explorer, fit, tmp_path):
     page = explorer
     for alpha in (0.1, 0.01, 0.5):
