@@ -1,9 +1,13 @@
 """The served page. It asks nothing of any other host."""
 
+import asyncio
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
+from contextvars import copy_context
 
 import panel as pn
+from panel.io.state import set_curdoc
 
 from mind_panel.analysis.fitting.fit import Fit
 from mind_panel.analysis.selection import Selection
@@ -17,6 +21,8 @@ from mind_panel.ui.state import ExplorerState
 
 _QUICK = 200_000
 """A larger study's first plots are drawn in the background, so as not to hold up other visitors."""
+_BUILDER = ThreadPoolExecutor(1, thread_name_prefix="mind-panel-page")
+"""Builds pages in turn. Threads that built a class's pages at once would slow each other."""
 
 
 def page(
@@ -42,8 +48,12 @@ def page(
         controls.param.update(objects=[side], visible=side.param.visible)
         main.objects = [views]
 
-    if is_served() and (document := pn.state.curdoc):
-        document.add_next_tick_callback(fill)  # Meanwhile the browser loads its scripts.
+    async def fill_in_turn() -> None:
+        with set_curdoc(document):
+            await asyncio.wrap_future(_BUILDER.submit(copy_context().run, fill))
+
+    if (document := pn.state.curdoc) and is_served():
+        document.add_next_tick_callback(fill_in_turn)  # Meanwhile the browser loads its scripts.
     else:
         fill()
     caption = Html(pn.bind(_caption, state.param.evidence, state.param.view), align="center")
