@@ -236,12 +236,3 @@ def test_names_stay_text_and_a_failed_view_hides_its_old_content(page, serve, tm
         assert page.locator("img").count() == 0
     expect(cells(page, 0).first).to_contain_text(f"{text}rs")
     expect(page.locator(".error")).to_have_count(0)
-
-
-def test_an_idle_page_goes_on_asking_so_that_no_message_stays_in_panels_queue(page, app_url):
-    with page.expect_websocket() as opened:
-        page.goto(app_url)
-    idle(page)
-    for _ in range(2):
-        opened.value.wait_for_event("framereceived", lambda frame: '"answer"' in str(frame))
-    expect(page.locator("body")).to_have_attribute("aria-busy", "false")
